@@ -1,0 +1,51 @@
+"""Compare the build's language decisions with plain langdetect on each whole document.
+
+python benchmarks/language_decisions.py LOGS
+"""
+
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+from langdetect import LangDetectException
+
+from mars_corpus import languages
+from mars_corpus.documents import make_document
+from mars_corpus.readers import LogFile
+from mars_corpus.readers.ubuntu import UBUNTU
+from mars_corpus.sources import Source, source_for
+
+
+def plain(texts: list[str]) -> str | None:
+    detector = languages.factory().create()
+    detector.append(languages.NOISE.sub(" ", " ".join(texts)))
+    try:
+        return next((guess.lang for guess in detector.get_probabilities() if guess.prob > languages.CERTAINTY), None)
+    except LangDetectException:
+        return None
+
+
+def main(logs: Path) -> None:
+    seconds, outcomes = Counter(), Counter()
+    languages.factory()
+    for path in sorted(logs.rglob("*.txt")):
+        document = make_document(next(iter(UBUNTU.read(LogFile(path)))), source_for("ubuntu", Source()), Counter())
+        if len(document) - document.addressees.count(None) < 10:
+            continue
+        texts = [text for by, text in zip(document.speakers, document.texts, strict=True) if by not in document.bots]
+        found = []
+        for detect in (plain, languages.detect):
+            start = time.perf_counter()
+            found.append(detect(texts))
+            seconds[detect.__name__] += time.perf_counter() - start
+        outcomes["same" if found[0] == found[1] else "different"] += 1
+        if found[0] != found[1] or not found[1]:
+            print(f"{document.name}: plain {found[0]}, ours {found[1]}")
+    print(
+        dict(outcomes), f"ours is {seconds['plain'] / seconds['detect']:.1f} times as fast ({seconds['detect']:.2f} s)"
+    )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,56 @@
+"""The account of a build: where every file, line, document and sample went."""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from typing import Any
+
+from mars_corpus.inventory import UNKNOWN, Entry, Found
+
+KEPT = "kept"
+NAMED_FILES = 20
+SITE_DOCUMENT = re.compile(r"\d{4}-\d\d-\d\d/#")
+
+
+class Account:
+    def __init__(self) -> None:
+        self.fates: dict[str, Counter[str]] = {unit: Counter() for unit in ("files", "lines", "documents", "samples")}
+        self.formats: Counter[str] = Counter()
+        self.damaged_characters = 0
+        self.damaged_files: list[str] = []
+        self.unknown_files: list[str] = []
+        self.inputs = hashlib.sha256()
+        self.statistics: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+
+    def add_file(self, entry: Entry) -> None:
+        self.inputs.update(f"{entry.name!a} {entry.sha256}\n".encode())
+        self.fates["files"][entry.skipped or KEPT] += 1
+        self.fates["lines"].update(entry.dropped_lines)
+        self.fates["documents"].update(entry.dropped_documents)
+        self.damaged_characters += entry.damaged
+        if entry.documents:
+            elsewhere = entry.format == "ubuntu" and not all(
+                SITE_DOCUMENT.match(found.name) for found in entry.documents
+            )
+            self.formats["ubuntu-like" if elsewhere else entry.format] += 1
+        if entry.damaged and len(self.damaged_files) < NAMED_FILES:
+            self.damaged_files.append(entry.name)
+        if entry.skipped == UNKNOWN and len(self.unknown_files) < NAMED_FILES:
+            self.unknown_files.append(entry.name)
+
+    def add_duplicate(self, found: Found) -> None:
+        self.fates["documents"]["same as an earlier one"] += 1
+        self.fates["lines"]["in a dropped document"] += found.counts["messages"]
+
+    def add_document(self, found: Found) -> None:
+        self.fates["documents"][KEPT] += 1
+        self.fates["lines"][KEPT] += found.counts["messages"]
+        self.fates["samples"].update({KEPT: found.counts["samples"], **found.dropped_samples})
+
+    def for_manifest(self) -> dict[str, Any]:
+        return {
+            "input_digest": self.inputs.hexdigest(),
+            "formats": dict(sorted(self.formats.items())),
+            "account": {unit: dict(fates.most_common()) for unit, fates in self.fates.items()},
+            "damaged_characters": self.damaged_characters,
+        }

@@ -1,0 +1,95 @@
+"""Writing that survives a kill: write aside, then rename, and one writer per folder."""
+
+import ctypes
+import hashlib
+import json
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from mars_corpus.errors import MarsError
+
+DESKTOP_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+AT_FDCWD, RENAME_EXCHANGE = -100, 2
+
+
+def digest_of(value: Any) -> str:
+    """SHA-256 of a JSON value."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def written_aside(path: Path) -> Iterator[Path]:
+    """Yield a path to write to, which replaces `path` once the block has ended well."""
+    aside = path.with_name(f".{path.name}.part")
+    try:
+        yield aside
+        aside.replace(path)
+    finally:
+        aside.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with written_aside(path) as aside:
+        aside.write_bytes(text.encode())
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_text(path, json.dumps(value, indent=1) + "\n")
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Be the only writer of `folder`. The lock is a hidden file beside it, and dies with its process."""
+    from filelock import FileLock, Timeout
+
+    folder = folder.resolve()
+    lock = FileLock(folder.parent / f".{folder.name}.lock", timeout=1)  # a killed run's workers need a moment to go
+    try:
+        lock.acquire()
+    except Timeout:
+        raise MarsError(f"Another command is writing to {folder}. Wait for it, or choose another --out.") from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            Path(lock.lock_file).unlink()
+        lock.release()
+
+
+@contextmanager
+def replacing(folder: Path) -> Iterator[Path]:
+    """Yield an empty folder, which takes the place of `folder` in one step once the block has ended well."""
+    folder = folder.resolve()
+    work = folder.parent / f".{folder.name}.mars-partial"
+    new, old = work / "new", work / "old"
+    with locked(folder):
+        if old.exists() and not folder.exists():
+            old.rename(folder)
+        shutil.rmtree(work, ignore_errors=True)
+        new.mkdir(parents=True)
+        try:
+            yield new
+            if not folder.exists():
+                new.rename(folder)
+            elif not _exchange(new, folder):
+                folder.rename(old)
+                new.rename(folder)
+        finally:
+            if folder.exists() or not old.exists():
+                shutil.rmtree(work, ignore_errors=True)
+
+
+def _exchange(first: Path, second: Path) -> bool:
+    """Swap two folders atomically, where the system can."""
+    swap = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
+    return swap is not None and swap(AT_FDCWD, os.fsencode(first), AT_FDCWD, os.fsencode(second), RENAME_EXCHANGE) == 0

@@ -1,0 +1,75 @@
+"""Worker processes that give results in order, hold few of them at once, and never outlive the command."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any, TypeVar
+
+from mars_corpus.errors import MarsError
+
+MOST_BY_DEFAULT = 8
+Result = TypeVar("Result")
+_shared: Any = None
+
+
+def default_workers() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, MOST_BY_DEFAULT)
+
+
+class Workers:
+    """Runs `function(shared, task)`. One worker means this process."""
+
+    def __init__(self, count: int, shared: Any) -> None:
+        self.count, self.shared = count, shared
+        self.pool: ProcessPoolExecutor | None = None
+
+    def __enter__(self) -> "Workers":
+        if self.count > 1:
+            context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+            self.pool = ProcessPoolExecutor(self.count, context, _start, (self.shared,))
+            self.pool.submit(int)  # forks now, before the progress bar has a thread
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        if self.pool:
+            self.pool.shutdown(cancel_futures=True)
+        if isinstance(error, BrokenProcessPool):
+            raise MarsError(
+                "A worker process died, perhaps for lack of memory. Run the command again, or with fewer --workers."
+            ) from error
+
+    def map(self, function: Callable[[Any, Any], Result], tasks: Iterable[Any]) -> Iterator[Result]:
+        if not self.pool:
+            yield from (function(self.shared, task) for task in tasks)
+            return
+        running: deque[Future[Result]] = deque()
+        for task in tasks:
+            running.append(self.pool.submit(_call, function, task))
+            if len(running) > 4 * self.count:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+def _start(shared: Any) -> None:
+    global _shared
+    _shared = shared
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _call(function: Callable[[Any, Any], Result], task: Any) -> Result:
+    return function(_shared, task)

@@ -1,0 +1,1 @@
+"""Baselines and models for addressee and response selection."""
