@@ -38,9 +38,9 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
 
 
 @contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+def progress(label: str, total: int, show: bool = True) -> Iterator[Callable[[int], None]]:
     """Yield `advance(n)`. Shows a bar with the time left on a terminal, and an occasional line elsewhere."""
-    if sys.stderr.isatty():
+    if show and sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import MofNCompleteColumn, Progress, TextColumn
 
@@ -57,7 +57,7 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
     def advance(steps: int) -> None:
         nonlocal done, logged
         done += steps
-        if done and monotonic() - logged >= LOG_EVERY_SECONDS:
+        if show and done and monotonic() - logged >= LOG_EVERY_SECONDS:
             logged = monotonic()
             note(f"{label}: {done:,} of {total:,}, about {(logged - started) * (total - done) / done:,.0f} s left")
 

@@ -4,6 +4,7 @@ import ctypes
 import hashlib
 import json
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator
@@ -93,3 +94,8 @@ def _exchange(first: Path, second: Path) -> bool:
     """Swap two folders atomically, where the system can."""
     swap = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
     return swap is not None and swap(AT_FDCWD, os.fsencode(first), AT_FDCWD, os.fsencode(second), RENAME_EXCHANGE) == 0
+
+
+def is_hub_name(name: str) -> bool:
+    """Whether `name` is NAMESPACE/NAME, and neither a local path nor a mistyped one inside a local folder."""
+    return bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name)) and not Path(name).parent.is_dir()

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from fnmatch import fnmatch
 from pathlib import Path
 
-from huggingface_hub import snapshot_download
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token, snapshot_download
 from huggingface_hub.errors import HFValidationError
 
 from mars_corpus.errors import MarsError
@@ -27,3 +28,38 @@ def download(name: str, kind: str, patterns: Sequence[str], remedy: str, revisio
     """The cached folder of a Hub repository (`kind` is dataset or model), with the files that match `patterns`."""
     with hub_errors(f"download {name}", remedy):
         return Path(snapshot_download(name, repo_type=kind, revision=revision, allow_patterns=list(patterns)))
+
+
+def upload(
+    name: str, kind: str, folder: Path, files: Sequence[str], ours: Sequence[str], private: bool, tag: str | None = None
+) -> str:
+    """Put `files` into a repository in one commit, which also removes earlier files that match the patterns `ours`.
+
+    The first of those names the JSON file that marks a repository as ours. Returns the repository's address.
+    """
+    if not get_token():
+        raise MarsError("Uploading needs a Hugging Face token. Run `hf auth login`, or set HF_TOKEN.")
+    api = HfApi()
+    with hub_errors(f"upload to {name}", f"Check the connection, and that your token may write to {name}."):
+        address = api.create_repo(name, repo_type=kind, private=private, exist_ok=True)
+        found = api.repo_info(name, repo_type=kind)
+        present = {sibling.rfilename for sibling in found.siblings or ()} - {".gitattributes"}
+        if private and not found.private:
+            raise MarsError(f"{name} is public. Publish with --public (private=False), or make it private first.")
+        if present - {"README.md"} and not _made_by_us(api, name, kind, ours[0], present):
+            raise MarsError(f"{name} holds something that M-ARS did not upload. Choose another name.")
+        stale = sorted(path for path in present - set(files) if any(fnmatch(path, pattern) for pattern in ours))
+        operations = [*(CommitOperationAdd(path, folder / path) for path in files), *map(CommitOperationDelete, stale)]
+        commit = api.create_commit(name, operations, commit_message=f"Upload {tag or kind}", repo_type=kind)
+        if tag:
+            api.create_tag(name, tag=tag, revision=commit.oid, repo_type=kind, exist_ok=True)
+        if found.private and not private:
+            api.update_repo_settings(name, private=False, repo_type=kind)
+    return str(address)
+
+
+def _made_by_us(api: HfApi, name: str, kind: str, marker: str, present: set[str]) -> bool:
+    return (
+        marker in present
+        and b'"format": "m-ars ' in Path(api.hf_hub_download(name, marker, repo_type=kind)).read_bytes()
+    )

@@ -52,7 +52,7 @@ class Entry:
         return entry
 
 
-def walk(logs: Path, avoid: Path) -> Iterator[tuple[str, int]]:
+def walk(logs: Path, avoid: Path | None = None) -> Iterator[tuple[str, int]]:
     """(Name within `logs`, size) of each file, in order. Hidden files and the folder `avoid` are passed over."""
     if logs.is_file():
         yield logs.name, logs.stat().st_size
@@ -71,7 +71,7 @@ def walk(logs: Path, avoid: Path) -> Iterator[tuple[str, int]]:
             elif item.is_file() or not Path(item.path).exists():  # a broken link fails here, by name
                 yield prefix + item.name, item.stat().st_size
 
-    yield from within(logs, "", {avoid.resolve()})
+    yield from within(logs, "", {avoid.resolve()} if avoid else set())
 
 
 class Earlier:

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mars_corpus.errors import MarsError
-from mars_corpus.files import DESKTOP_LITTER, digest_of, file_digest
+from mars_corpus.files import DESKTOP_LITTER, digest_of, file_digest, is_hub_name
 
 FORMAT = "m-ars release"
 FORMAT_VERSION = 1
@@ -88,7 +88,7 @@ class Release:
         if Path(name).exists():
             return cls(name)
         remedy = "Build one with `mars-corpus build`, or name a folder or NAMESPACE/NAME (--dataset, MARS_DATASET)."
-        if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) or Path(name).parent.is_dir():
+        if not is_hub_name(name):
             raise MarsError(f"There is no release {name}. {remedy}")
         from mars_corpus.hub import download
 

@@ -1,6 +1,7 @@
 """What both command lines share: one-line errors and option types."""
 
 import errno
+from pathlib import Path
 from typing import Any
 
 import click
@@ -8,6 +9,7 @@ import click
 from mars_corpus.console import printable
 from mars_corpus.errors import MarsError
 
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 REMEDIES = {
     errno.ENOSPC: "Free some disk space and run the same command again.",
     errno.EDQUOT: "Free some disk space and run the same command again.",

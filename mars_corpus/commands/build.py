@@ -1,11 +1,12 @@
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from mars_corpus.commands.base import comma_list
+from mars_corpus.commands.base import FILE, comma_list
 
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+if TYPE_CHECKING:
+    from mars_corpus.options import BuildOptions
 
 
 def reading_options(command: Any) -> Any:
@@ -46,14 +47,18 @@ def _shares(_ctx: click.Context, _param: click.Parameter, value: str | None) -> 
 def build(logs: Path, out: Path, workers: int | None, **given: Any) -> None:
     """Turn a folder or file of chat logs into a release."""
     from mars_corpus import build as library
-    from mars_corpus.options import BuildOptions
-    from mars_corpus.people import read_nicks
     from mars_corpus.report import print_report
-    from mars_corpus.sources import Source
 
     if given["split"] and given["split_at"]:
         raise click.UsageError("Give --split or --split-at, not both.")
-    given["exclude_nicks"] = given["exclude_nicks"] and read_nicks(given["exclude_nicks"])
-    given["source"] = given["source"] and Source.from_file(given["source"])
-    options = BuildOptions(**{name: value for name, value in given.items() if value not in (None, ())})
-    print_report(library.build(logs, out, options, workers=workers))
+    print_report(library.build(logs, out, build_options(given), workers=workers))
+
+
+def build_options(given: dict[str, Any]) -> "BuildOptions":
+    from mars_corpus.options import BuildOptions
+    from mars_corpus.people import read_nicks
+    from mars_corpus.sources import Source
+
+    files: dict[str, Any] = {"exclude_nicks": read_nicks, "source": Source.from_file}
+    given = {name: value for name, value in given.items() if value not in (None, ())}
+    return BuildOptions(**given | {name: read(given[name]) for name, read in files.items() if name in given})

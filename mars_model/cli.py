@@ -1,0 +1,16 @@
+import click
+
+from mars_corpus.commands.base import Commands
+from mars_corpus.version import __version__
+from mars_model.commands.baseline import baseline
+from mars_model.commands.evaluate import evaluate, score
+from mars_model.commands.predict import predict
+from mars_model.commands.reproduce import reproduce
+from mars_model.commands.train import train
+from mars_model.commands.translate import translate
+
+
+@click.group(cls=Commands, commands=[baseline, train, evaluate, predict, score, reproduce, translate])
+@click.version_option(__version__)
+def main() -> None:
+    """Score, train and use models for addressee and response selection."""

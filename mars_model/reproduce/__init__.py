@@ -1,0 +1,1 @@
+"""The paper's whole grid of experiments, and its tables and figures."""

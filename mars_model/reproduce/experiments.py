@@ -1,0 +1,120 @@
+"""`reproduce`: which cells the paper's experiments need, and their scores on the test split."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mars_corpus.errors import MarsError
+from mars_corpus.files import DESKTOP_LITTER, locked, write_json
+from mars_corpus.release import SIZES, Release
+from mars_model.baselines import chance, tfidf
+from mars_model.devices import choose_device
+from mars_model.methods import Stage, plan_stages
+from mars_model.metrics import hits, mean, score
+from mars_model.reproduce.grid import Cell, Grid, family
+from mars_model.reproduce.report import write_report
+from mars_model.reproduce.results import ALL, MOST_AGENTS, Results
+from mars_model.samples import load_all
+from mars_model.settings import DEFAULT_EMBEDDINGS, DEFAULTS
+from mars_model.training import Data
+from mars_model.translation import DEFAULT_MODEL, Translator, translate_release
+from mars_model.vector_files import open_vectors
+
+MARKER = "reproduce.json"
+
+
+def reproduce(
+    dataset: str | Path,
+    out: str | Path = "results",
+    *,
+    source: str = "en",
+    targets: Sequence[str] = ("it", "hr", "de", "pt"),
+    seeds: Sequence[int] = (0,),
+    learning_rates: Sequence[float] = (),
+    weight_decays: Sequence[float] = (),
+    embeddings: Sequence[str] = (),
+    translate_to: str | None = "de",
+    translator: str = DEFAULT_MODEL,
+    translate_samples: int | None = None,
+    device: str = "auto",
+    **settings: Any,
+) -> Path:
+    """Train what is not yet finished in `out`, and write the report there. Returns the report's path."""
+    release, out, chosen = Release.open(dataset), Path(out), choose_device(device)
+    plan_stages(release, "wgan", [source], targets)
+    for split in ("validation", "test"):
+        release.require([source, *targets], split)
+    if translate_to and translate_to not in targets:
+        raise MarsError(
+            f"The translation's language, {translate_to}, is no target. See --translate-to and --no-translation."
+        )
+    if out.exists() and not (out / MARKER).exists() and {path.name for path in out.iterdir()} - DESKTOP_LITTER:
+        raise MarsError(f"{out} holds other files. Choose a new or empty folder for --out.")
+    translate = Translator(translator, source, translate_to, chosen) if translate_to else None
+    data = Data(release, open_vectors(embeddings or [DEFAULT_EMBEDDINGS["dynamic"]]))
+    base = replace(DEFAULTS["dynamic"], **settings)
+    grid = Grid(out, base, learning_rates or [base.learning_rate], weight_decays or [base.weight_decay], chosen)
+
+    with locked(out):
+        out.mkdir(parents=True, exist_ok=True)
+        write_json(out / MARKER, {"format": "m-ars reproduction", "format_version": 1})
+        tested = _adaptation_cells(data, source, targets)
+        results = Results(release, source, list(targets), list(seeds), grid)
+        _measure(results, tested, data)
+        if translate and translate_to:
+            origins = {"translated": (translate_to, translate), "subset": (source, _unchanged)}
+            tested = []
+            for name, (language, function) in list(origins.items())[: 2 if translate_samples else 1]:
+                made = translate_release(release, source, language, out / name, function, translate_samples)
+                start = Cell(f"pretrain-{name}", "enonly", Stage("pretrain", (language,)), Data(made, data.vectors))
+                tested += [
+                    (cell, [translate_to]) for cell in (start, *family(start, data, source, [translate_to], name))
+                ]
+            results.translation = {
+                "target": translate_to,
+                "model": translate.name,
+                "samples": made.rows(language, "train"),
+            }
+            _measure(results, tested, data)
+        return write_report(results, out)
+
+
+def _unchanged(texts: Sequence[str]) -> dict[str, str]:
+    return {text: text for text in texts}
+
+
+def _adaptation_cells(data: Data, source: str, targets: Sequence[str]) -> list[tuple[Cell, list[str]]]:
+    """Each cell, with the languages that it is tested on."""
+    start = Cell("enonly", "enonly", Stage("pretrain", (source,)), data)
+    tested = [(start, [source, *targets])]
+    tested += [(cell, [source, *targets]) for cell in family(start, data, source, targets, ALL) if cell.stage.pace]
+    for target in targets:
+        tested.append((Cell(f"trgonly-{target}", "trgonly", Stage("train", (target,)), data), [target]))
+        tested += [(cell, [source, target]) for cell in family(start, data, source, [target], target)]
+    return tested
+
+
+def _measure(results: Results, tested: Sequence[tuple[Cell, list[str]]], data: Data) -> None:
+    tests = load_all(data.release, [results.source, *results.targets], "test")
+
+    def record(name: str, language: str, by_seed: Sequence[dict[int, Any]]) -> None:
+        samples = tests[language]
+        agents = np.clip(samples.inputs.slots, 2, MOST_AGENTS)
+        for size, scores in zip(SIZES, zip(*(score(name, samples, one) for one in by_seed), strict=True), strict=True):
+            right = np.mean([hits(samples, one[size], size)[:, 0] for one in by_seed], 0)
+            results.scores[name, language, size] = mean(scores)
+            results.by_agents[name, language, size] = np.array(
+                [np.bincount(agents, weights, MOST_AGENTS + 1)[2:] for weights in (right, None)]
+            )
+
+    if not results.scores:
+        for language, samples in tests.items():
+            results.scores |= {("chance", language, one.candidates): one for one in chance(samples)}
+            record("tfidf", language, [tfidf(data.release, samples)])
+    for cell, languages in tested:
+        for language in languages:
+            record(cell.name, language, [results.grid.choices(cell, seed, data, language) for seed in results.seeds])
+        results.runs[cell.name] = [results.grid.run(cell, seed).name for seed in results.seeds]

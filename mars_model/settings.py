@@ -1,0 +1,32 @@
+"""How a model is trained. No torch."""
+
+from dataclasses import dataclass
+
+DISTILUSE = "sentence-transformers/distiluse-base-multilingual-cased-v2"
+MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The defaults are the paper's Table 4. Limits hold for each stage of a method."""
+
+    batch_size: int = 32
+    learning_rate: float = 1e-3
+    weight_decay: float = 1e-4
+    max_epochs: int = 30
+    patience: int = 5
+    max_steps: int | None = None
+    seed: int = 0
+    neighbours: int = 8  # a batch is made of runs of this many consecutive samples, which share most of their context
+    validation_samples: int = 4_000  # at most, of each language
+    anneal: bool = False  # warm the learning rate up and run it down to 0, with decoupled weight decay
+    rebalance: bool = False  # thin a language that would fill most of an epoch
+    critic_weight: float = 0.5
+    critic_steps: int = 5
+
+
+DEFAULTS = {
+    "ranker": Settings(64, 3e-3, 0.05, max_epochs=10, neighbours=4, anneal=True, rebalance=True),
+    "dynamic": Settings(),
+}
+DEFAULT_EMBEDDINGS = {"ranker": DISTILUSE, "dynamic": DISTILUSE}
