@@ -172,6 +172,9 @@ def _carry_over(earlier: Release | None, key: str, folder: Path) -> list[Shard]:
 def _notes(job: Job, account: Account) -> list[str]:
     notes = []
     for name in account.unknown_files:
+        if name.endswith(".zip"):
+            notes.append(f"{name} is a zip archive. Unpack it, and build from the folder.")
+            continue
         first_line = job.file(name).head.strip().partition("\n")[0].strip()[:100]
         notes.append(f"{name} is in no known format (see --format). Its first line: {first_line!r}.")
     if account.damaged_characters:

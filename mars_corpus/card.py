@@ -1,6 +1,5 @@
 """A release's manifest and README.md. The README is dataset_card.md with the measured figures filled in."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -39,13 +38,11 @@ def finish_release(folder: Path, shards: Sequence[Shard], details: dict[str, Any
     write_text(folder / CARD, render_card(Release(folder)))
 
 
-def render_card(release: Release, probes: dict[str, dict[str, float]] | None = None) -> str:
+def render_card(release: Release, probes: dict[str, dict[str, float | None]] | None = None) -> str:
     """`probes` holds the audit's figures by language. No chat text, nick or file name goes into a card."""
     manifest = release.manifest
     ubuntu = list(manifest["formats"]) == ["ubuntu"] and not manifest["model_written"]
-    totals = {
-        language: sum(map(Counter, splits.values()), Counter()) for language, splits in manifest["statistics"].items()
-    }
+    totals = {language: release.totals(language) for language in manifest["statistics"]}
     packaged = PACKAGE / "data" / "dataset_card.md"
     source = packaged if packaged.exists() else PACKAGE.parent / "dataset_card.md"
     template = jinja2.Template(source.read_text("utf-8"), trim_blocks=True, keep_trailing_newline=True)

@@ -59,7 +59,7 @@ def make_document(log: Log, source: Source, dropped: Counter[str]) -> Document:
         document.lines.append(line)
         document.times.append(time)
         document.speakers.append(spellings[speaker])
-        document.addressees.append(addressee and nicks.get(clean(addressee).lower(), clean(addressee)) or None)
+        document.addressees.append((addressee and nicks.get(clean(addressee).lower(), clean(addressee))) or None)
         document.texts.append(text)
     document.bots = {nick for raw, nick in spellings.items() if raw in log.bots or source.is_bot(nick)}
     _cut_addresses(document, nicks)

@@ -15,6 +15,7 @@ from typing import Any
 from mars_corpus.errors import MarsError
 
 DESKTOP_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 AT_FDCWD, RENAME_EXCHANGE = -100, 2
 
 
@@ -98,4 +99,4 @@ def _exchange(first: Path, second: Path) -> bool:
 
 def is_hub_name(name: str) -> bool:
     """Whether `name` is NAMESPACE/NAME, and neither a local path nor a mistyped one inside a local folder."""
-    return bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name)) and not Path(name).parent.is_dir()
+    return bool(HUB_NAME.fullmatch(name)) and not Path(name).parent.is_dir()

@@ -1,6 +1,6 @@
 """Talking to the Hugging Face Hub, with its failures put in plain words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
@@ -30,15 +30,19 @@ def download(name: str, kind: str, patterns: Sequence[str], remedy: str, revisio
         return Path(snapshot_download(name, repo_type=kind, revision=revision, allow_patterns=list(patterns)))
 
 
+def require_token() -> None:
+    if not get_token():
+        raise MarsError("Uploading needs a Hugging Face token. Run `hf auth login`, or set HF_TOKEN.")
+
+
 def upload(
-    name: str, kind: str, folder: Path, files: Sequence[str], ours: Sequence[str], private: bool, tag: str | None = None
+    name: str, kind: str, files: Mapping[str, Path], ours: Sequence[str], private: bool, tag: str | None = None
 ) -> str:
     """Put `files` into a repository in one commit, which also removes earlier files that match the patterns `ours`.
 
     The first of those names the JSON file that marks a repository as ours. Returns the repository's address.
     """
-    if not get_token():
-        raise MarsError("Uploading needs a Hugging Face token. Run `hf auth login`, or set HF_TOKEN.")
+    require_token()
     api = HfApi()
     with hub_errors(f"upload to {name}", f"Check the connection, and that your token may write to {name}."):
         address = api.create_repo(name, repo_type=kind, private=private, exist_ok=True)
@@ -49,7 +53,7 @@ def upload(
         if present - {"README.md"} and not _made_by_us(api, name, kind, ours[0], present):
             raise MarsError(f"{name} holds something that M-ARS did not upload. Choose another name.")
         stale = sorted(path for path in present - set(files) if any(fnmatch(path, pattern) for pattern in ours))
-        operations = [*(CommitOperationAdd(path, folder / path) for path in files), *map(CommitOperationDelete, stale)]
+        operations = [*(CommitOperationAdd(*pair) for pair in files.items()), *map(CommitOperationDelete, stale)]
         commit = api.create_commit(name, operations, commit_message=f"Upload {tag or kind}", repo_type=kind)
         if tag:
             api.create_tag(name, tag=tag, revision=commit.oid, repo_type=kind, exist_ok=True)

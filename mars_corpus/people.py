@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mars_corpus.documents import Document, clean
 from mars_corpus.errors import MarsError
-from mars_corpus.masks import MASK
+from mars_corpus.masks import MASK, mask_all
 from mars_corpus.sources import nick_forms
 
 WORD = re.compile(rf"{MASK.pattern}|[^\W_]+|\S")
@@ -51,6 +51,21 @@ def renamer(names: Iterable[str], new_name: Callable[[str], str]) -> Callable[[s
         return "".join(pieces) + text[done:]
 
     return rename
+
+
+def mask_document(document: Document) -> Document:
+    """Masks the texts. A nick that is itself an e-mail or IP address becomes `<email>1`, `<email>2`..."""
+    document = replace(document, texts=mask_all(document.texts))
+    nicks = list(dict.fromkeys(filter(None, document.speakers + document.addressees)))
+    masked = [(nick, new) for nick, new in zip(nicks, mask_all(nicks), strict=True) if new != nick]
+    if not (new := {nick: f"{mask}{number}" for number, (nick, mask) in enumerate(masked, 1)}):
+        return document
+    return replace(
+        document,
+        speakers=[new.get(nick, nick) for nick in document.speakers],
+        addressees=[nick and new.get(nick, nick) for nick in document.addressees],
+        bots={new.get(nick, nick) for nick in document.bots},
+    )
 
 
 def exclude(document: Document, nicks: Collection[str]) -> Document:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -104,6 +105,10 @@ class Release:
 
     def rows(self, config: str, split: str) -> int:
         return sum(shard.rows for shard in self.shards_of(config, split))
+
+    def totals(self, language: str) -> Counter[str]:
+        """The manifest's statistics, summed over the splits."""
+        return sum(map(Counter, self.manifest["statistics"][language].values()), Counter())
 
     def shards_of(self, config: str, split: str) -> list[Shard]:
         return [shard for shard in self.shards if (shard.config, shard.split) == (config, split)]

@@ -11,10 +11,10 @@ def print_report(built: Built) -> None:
     rows = [
         [
             language,
-            *(sum(counts[what] for counts in splits.values()) for what in ("documents", "messages")),
+            *(release.totals(language)[what] for what in ("documents", "messages")),
             *(release.rows(language, split) for split in SPLITS),
         ]
-        for language, splits in manifest["statistics"].items()
+        for language in manifest["statistics"]
     ]
     print_table("Documents, messages and samples", ["language", "documents", "messages", *SPLITS], rows)
 

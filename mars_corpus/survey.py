@@ -12,7 +12,6 @@ from mars_corpus import languages, people
 from mars_corpus.documents import Document, make_document
 from mars_corpus.files import digest_of
 from mars_corpus.inventory import UNKNOWN, Entry, Found
-from mars_corpus.masks import mask_all
 from mars_corpus.options import BuildOptions
 from mars_corpus.readers import LogFile, Reader, choose_reader
 from mars_corpus.sampling import Draw, draw_samples
@@ -64,7 +63,7 @@ def _read(job: Job, file: LogFile, entry: Entry) -> list[tuple[Document, Draw]]:
     reader = choose_reader(file, options.format, job.readers)
     if not reader:
         file.check_encoding(has_messages=False)
-        entry.skipped = file.skipped or (UNKNOWN if file.text.strip() else "empty")
+        entry.skipped = "attachment" if file.is_attachment else UNKNOWN if file.text.strip() else "empty"
         return []
 
     source = source_for(reader.name, options.source)
@@ -82,10 +81,10 @@ def _read(job: Job, file: LogFile, entry: Entry) -> list[tuple[Document, Draw]]:
             dropped[reason] += 1
             file.dropped["in a dropped document"] += len(document)
             continue
-        document.texts = mask_all(document.texts)
+        document = people.mask_document(document)
         content = hashlib.sha256("\0".join(document.speakers + document.texts).encode()).hexdigest()[:24]
         if options.pseudonymize:
-            document = people.pseudonymize(document)
+            document = people.mask_document(people.pseudonymize(document))
         dropped_samples: Counter[str] = Counter()
         draw = draw_samples(document, options, dropped_samples)
         entry.documents.append(Found(document.name, language, content, _counts(document, draw), dict(dropped_samples)))

@@ -76,7 +76,7 @@ class Selector:
             )
         with TemporaryDirectory() as scratch:
             runs.save_run(folder := Path(scratch), self.model, self.config, self.history)
-            return upload(repo_id, "model", folder, [path.name for path in folder.iterdir()], runs.FILES, private)
+            return upload(repo_id, "model", {path.name: path for path in folder.iterdir()}, runs.FILES, private)
 
 
 def _ranked(pairs: np.ndarray, names: Sequence[str], responses: Sequence[str]) -> Prediction:

@@ -16,10 +16,13 @@ from mars_corpus.messages import Log
 
 MAX_FILE_BYTES = 256 * 2**20  # on disk, and again after gunzip
 MAX_LINE_CHARACTERS = 100_000
-HEAD_CHARACTERS = 65_536
+HEAD_CHARACTERS = 8_192
+PRIVATE = "private conversation"
+ATTACHMENT = re.compile(r"\.(?:jpe?g|png|gif|web[pm]|tgs|mp[34]|m4a|mov|mkv|og[ga]|opus|wav|pdf|vcard)$", re.IGNORECASE)
 DAY_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)")
 DAY_IN_FOLDERS = re.compile(r"(?:^|/)(\d{4})[-/](\d\d)[-/](\d\d)$")
-LAST_DAMAGED_SHARE = 0.2
+WIDE_LINE = re.compile(r"\d\0\d\0:\0\d\0\d|(?:\0[ -~]){40}")  # UTF-16, read a byte at a time
+MOST_DAMAGED_LINES = 0.2
 
 
 @dataclass
@@ -30,7 +33,7 @@ class LogFile:
     encoding: str = "utf-8"
     include_private: bool = False
     dropped: Counter[str] = field(default_factory=Counter)  # lines or records that are no message, by reason
-    skipped: str | None = None  # a reader's reason to leave out the whole file, such as "private conversation"
+    skipped: str | None = None  # a reader's reason to leave out the whole file, such as PRIVATE
     consulted: dict[str, str] = field(default_factory=dict)
 
     @cached_property
@@ -39,7 +42,7 @@ class LogFile:
         return self.path.read_bytes()
 
     def digest(self) -> str:
-        return hashlib.sha256(self.raw).hexdigest()
+        return "" if self.is_attachment else hashlib.sha256(self.raw).hexdigest()
 
     @cached_property
     def data(self) -> bytes:
@@ -79,6 +82,16 @@ class LogFile:
         return self.path.name.removesuffix(".gz")
 
     @property
+    def stem(self) -> str:
+        """The name, less its extension and any number that log rotation added."""
+        return re.sub(r"(?<=.)\.[A-Za-z]+(?:[.-]\d+)?$", "", self.name)
+
+    @property
+    def is_attachment(self) -> bool:
+        """Exports keep pictures and the like beside the chat. They are never read."""
+        return bool(ATTACHMENT.search(self.path.name))
+
+    @cached_property
     def day(self) -> str | None:
         """The date in the file's name, or else in the folders just above it."""
         match = DAY_IN_NAME.search(self.path.name) or DAY_IN_FOLDERS.search(self.path.absolute().parent.as_posix())
@@ -108,19 +121,19 @@ class LogFile:
         IRC cuts long lines inside a character, and one person's client may send Latin-1 into a UTF-8 channel.
         So a file is refused only if its damage is inside the lines and little of its non-ASCII text is sound.
         """
-        damaged = self.text.count("\ufffd")
-        wide = not has_messages and self.head.count("\0") > len(self.head) / 4 and "\n" in self.head
-        if damaged and has_messages:
-            damaged -= self.data.count("\ufffd".encode())
+        damaged = 0
+        if not has_messages:
+            wrong = not self.is_attachment and bool(WIDE_LINE.search(self.head))
+        elif wrong := "\ufffd" in self.text:
+            damaged = self.text.count("\ufffd") - self.data.count("\ufffd".encode())
             lines = [line.rstrip("\r\ufffd") for line in self.text.split("\n") if not line.isascii()]
-            broken = sum("\ufffd" in line for line in lines) if damaged else 0
-            wide = broken > LAST_DAMAGED_SHARE * len(lines)
-        if wide:
+            wrong = damaged > 0 and sum("\ufffd" in line for line in lines) > MOST_DAMAGED_LINES * len(lines)
+        if wrong:
             raise MarsError(
                 f"{self.path} is not {self.encoding} text. Name its encoding with --encoding "
                 "(such as utf-16, cp1251 or cp1252), or save it as UTF-8."
             )
-        return damaged if has_messages else 0
+        return damaged
 
     def _limit(self, size: int) -> None:
         if size > MAX_FILE_BYTES:

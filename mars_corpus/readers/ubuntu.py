@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import PurePath
 
 from mars_corpus.messages import Log, Message
 from mars_corpus.readers.base import LogFile, Reader
+from mars_corpus.readers.irc import MODES
 
 MESSAGE = re.compile(r"\[(\d\d:\d\d)\] <([^>]{1,64})>(.*)")
 ANY_LINE = re.compile(r"^(?:\[\d\d:\d\d\] (?:<[^>\n]{1,64}>| \* |-\S+:\S+- )|=== )", re.MULTILINE)
@@ -14,7 +14,7 @@ OLD_ADDRESS = re.compile(r"\s*@?(?:[^\s\]]*\] )+[^\s,:;]*")
 
 
 def read(file: LogFile) -> Iterator[Log]:
-    log = Log(PurePath(file.name).stem, file.day, [])
+    log = Log(file.stem, file.day, [])
     spaced = set()
     for number, line in enumerate(file.lines(), 1):
         if match := MESSAGE.match(line):
@@ -22,7 +22,7 @@ def read(file: LogFile) -> Iterator[Log]:
             if " " in speaker:
                 spaced.add(speaker.strip().lower())
                 speaker = speaker.replace(" ", "")
-            log.messages.append(Message(number, time, speaker, text))
+            log.messages.append(Message(number, time, speaker.lstrip(MODES), text))
         elif event := EVENT.match(line):
             file.dropped["system line" if event[1] else "action" if event[2] else "notice"] += 1
             log.bystanders.update(filter(None, event.group(4, 5)))
@@ -41,4 +41,4 @@ def _close_gap(message: Message, spaced: set[str]) -> Message:
     return message._replace(text=match[0].replace(" ", "") + message.text[match.end() :])
 
 
-UBUNTU = Reader("ubuntu", lambda file: bool(ANY_LINE.search(file.head)) and file.head[:1] != "<", read)
+UBUNTU = Reader("ubuntu", lambda file: bool(ANY_LINE.search(file.head)), read)

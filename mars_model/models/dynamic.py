@@ -26,7 +26,7 @@ class Dynamic(Model):
     class Config:
         state: int = 256
         words: int = 20
-        word_length: float = 5.0  # of every word vector; at 1 the GRU's gates hardly move
+        word_length: float = 12.0  # of every word vector; at 1 the GRU's gates hardly move
 
     def __init__(self, vectors: Vectors, config: Config) -> None:
         super().__init__(vectors, config)

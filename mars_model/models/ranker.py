@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, embedding, relu, scaled_dot_product_attention
+from torch.nn.functional import cross_entropy, relu
 
 from mars_model.models import structure
 from mars_model.models.base import IMPOSSIBLE, Model, Output

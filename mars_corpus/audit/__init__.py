@@ -1,0 +1,1 @@
+"""Checking a release: invariants that must hold, and shortcuts that a model could take."""

@@ -1,0 +1,43 @@
+import json
+
+import click
+
+from mars_corpus.console import print_table
+from mars_corpus.errors import MarsError
+
+
+@click.command()
+@click.argument("release", default="hub")
+@click.option("--write-card", is_flag=True, help="Add the n-gram probe's figures to the release's README.md.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
+def audit(release: str, write_card: bool, as_json: bool) -> None:
+    """Check a release's invariants and measure its shortcuts. RELEASE defaults to MARS_DATASET, or m-ars."""
+    from mars_corpus.audit import auditor
+    from mars_corpus.card import render_card
+    from mars_corpus.files import write_text
+    from mars_corpus.release import CARD, Release
+
+    opened = Release.open(release)
+    result = auditor.audit(opened)
+    if as_json:
+        click.echo(json.dumps({"ok": not result.faults, "fingerprint": opened.fingerprint, **vars(result)}, indent=1))
+    else:
+        rows = (
+            [language, *("-" if value is None else f"{value:.1f}" for value in measures.values())]
+            for language, measures in result.measures.items()
+        )
+        print_table(
+            "Percent of samples. Probes: RES on test at |R| = 2, where chance is 50",
+            ["language", *auditor.MEASURES.values()],
+            rows,
+        )
+        if faults := [[count, kind, result.examples[kind]] for kind, count in result.faults.most_common()]:
+            print_table("Broken invariants", ["count", "fault", "first in"], faults)
+        else:
+            click.echo(
+                "ok: no documents or samples shared between splits, no repeated candidates, no unmasked personal data."
+            )
+    if result.faults:
+        raise MarsError(f"{opened.folder} fails the audit. Build it again from the logs.")
+    if write_card:
+        write_text(opened.folder / CARD, render_card(opened, result.measures))

@@ -1,0 +1,25 @@
+from pathlib import Path
+
+import click
+
+from mars_corpus.console import print_table
+
+
+@click.command()
+@click.argument("name", metavar="NAMESPACE/NAME")
+@click.argument("release", default="m-ars", type=click.Path(path_type=Path))
+@click.option("--public", is_flag=True, help="Let anyone read it. [default: private]")
+@click.option("--dry-run", is_flag=True, help="Audit, and list what would be uploaded.")
+def publish(name: str, release: Path, public: bool, dry_run: bool) -> None:
+    """Audit the folder RELEASE (default m-ars) and upload it to the Hugging Face Hub."""
+    from mars_corpus import publish as library
+    from mars_corpus.release import Release
+
+    opened = Release(release)
+    address, sizes = library.publish(opened, name, public=public, dry_run=dry_run)
+    if dry_run:
+        print_table("Files", ["path", "bytes"], sizes.items())
+    click.echo(
+        f"{'Would upload' if dry_run else 'Uploaded'} {len(sizes)} files ({sum(sizes.values()) / 1e6:.1f} MB) to "
+        f"{address}, {'public' if public else 'private'}, tagged {opened.fingerprint}."
+    )

@@ -1,0 +1,1 @@
+"""Fetching irclogs.ubuntu.com, politely and resumably."""

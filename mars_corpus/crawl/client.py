@@ -1,0 +1,177 @@
+"""HTTP for the crawler: one rate limit over all connections, robots.txt, retries, and bounds on time and size."""
+
+import threading
+import time
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import NamedTuple
+from urllib.parse import unquote, urljoin, urlsplit
+
+import requests
+import urllib3
+from protego import Protego
+
+from mars_corpus.console import note
+from mars_corpus.errors import MarsError
+from mars_corpus.version import __version__
+
+AGENT = "mars-corpus"
+USER_AGENT = f"{AGENT}/{__version__} (research crawler for the M-ARS dataset)"
+MAX_DOWNLOAD_BYTES = 64 * 2**20
+MAX_RETRY_AFTER = 3_600
+MAX_REDIRECTS = 5
+DEADLINE_TIMEOUTS = 10  # a whole download may take this many time-outs
+GIVE_UP_AFTER = 20  # addresses in a row that failed every attempt
+TEMPORARY = {408, 425, 429, 500, 502, 503, 504}
+
+
+class Failure(Exception):
+    """One address could not be fetched. The crawl goes on."""
+
+
+class Missing(Failure):
+    """The site has nothing there."""
+
+
+class Forbidden(Failure):
+    """The site says no."""
+
+
+class Disallowed(Failure):
+    """robots.txt says no, so it was not asked for."""
+
+
+class _Temporary(Failure):
+    pass
+
+
+class Page(NamedTuple):
+    body: bytes
+    date: float  # the site's clock if it tells, else ours
+
+
+class Client:
+    """Safe to share between threads, each of which keeps one connection alive.
+
+    urllib3's own retries would bypass the rate limit, and do not cover a body that breaks off.
+    """
+
+    def __init__(self, base_url: str, delay: float, timeout: float, retries: int) -> None:
+        self.base_url, self.delay, self.timeout, self.retries = base_url, delay, timeout, retries
+        self.stopped = threading.Event()
+        self.robots = Protego.parse("")
+        self.failures_in_a_row = 0
+        self._turn, self._next_request, self._paused_until = threading.Lock(), 0.0, 0.0
+        self._local = threading.local()
+
+    def obey_robots(self) -> None:
+        """As RFC 9309 has it, a missing file allows everything, and one that cannot be fetched allows nothing."""
+        try:
+            page = self.get(urljoin(self.base_url, "/robots.txt"), html=True)
+        except (Missing, Forbidden):
+            return
+        except Failure as error:
+            raise MarsError(
+                f"Could not fetch robots.txt of {self.base_url}: {error}. Check the connection and --base-url."
+            ) from None
+        self.robots = Protego.parse(page.body.decode("utf-8-sig", "replace"))
+        rate = self.robots.request_rate(AGENT)
+        asked = max(self.robots.crawl_delay(AGENT) or 0, rate.seconds / rate.requests if rate else 0)
+        if asked > self.delay:
+            note(f"robots.txt asks for {asked:g} s between requests.")
+            self.delay, self._next_request = asked, time.monotonic() + asked
+
+    def get(self, url: str, html: bool = False) -> Page:
+        """Raises Failure once the retries are spent. Unless `html`, a web page is taken for an error page."""
+        for attempt in range(self.retries + 1):
+            if attempt:
+                self.stopped.wait(min(max(self.delay, 0.1) * 2**attempt, 60))
+            try:
+                page = self._attempt(url, html)
+            except _Temporary as error:
+                cause = str(error)
+            except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+                cause = "timed out" if "timed out" in str(error) else "the connection failed or broke off"
+            else:
+                self.failures_in_a_row = 0
+                return page
+        self.failures_in_a_row += 1
+        if self.failures_in_a_row >= GIVE_UP_AFTER:
+            raise MarsError(
+                f"{GIVE_UP_AFTER} addresses in a row failed ({cause}). Run the same command later to go on."
+            )
+        raise Failure(cause)
+
+    def _attempt(self, url: str, html: bool) -> Page:
+        if not hasattr(self._local, "session"):
+            self._local.session = _Session()
+            self._local.session.headers.update({"User-Agent": USER_AGENT, "Accept-Encoding": "gzip"})
+        for _ in range(MAX_REDIRECTS):
+            if not self.robots.can_fetch(url, AGENT):
+                raise Disallowed("robots.txt forbids it")
+            self._wait_for_turn()
+            with self._local.session.get(url, timeout=self.timeout, stream=True, allow_redirects=False) as response:
+                if not response.is_redirect:
+                    return self._page(response, html)
+                url = self._redirect(url, response.headers["Location"])
+        raise Failure("too many redirects")
+
+    def _redirect(self, url: str, location: str) -> str:
+        with suppress(ValueError):
+            old, new = urlsplit(url), urlsplit(urljoin(url, location))
+            upgraded = (old.scheme, new.scheme, new.port) == ("http", "https", None)
+            if new.hostname == old.hostname and (upgraded or (new.scheme, new.port) == (old.scheme, old.port)):
+                return new.geturl()
+        raise Failure(f"it redirects to another site, {unquote(location)}")
+
+    def _page(self, response: requests.Response, html: bool) -> Page:
+        status = response.status_code
+        if status in TEMPORARY:
+            self._pause(response.headers.get("Retry-After"))
+        if status != 200:
+            kind = (
+                _Temporary
+                if status in TEMPORARY
+                else Missing
+                if status in (404, 410)
+                else Forbidden
+                if 400 <= status < 500
+                else Failure
+            )
+            raise kind(f"HTTP {status}")
+        body, deadline = bytearray(), time.monotonic() + DEADLINE_TIMEOUTS * self.timeout
+        while chunk := response.raw.read1(2**16, decode_content=True):
+            body += chunk
+            if len(body) > MAX_DOWNLOAD_BYTES:
+                raise Failure(f"it is over the limit of {MAX_DOWNLOAD_BYTES >> 20} MiB")
+            if time.monotonic() > deadline or self.stopped.is_set():
+                raise Failure(f"it was still arriving after {DEADLINE_TIMEOUTS * self.timeout:g} s")
+        if not html and body[:200].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):  # no log line starts so
+            raise _Temporary("the site sent a web page instead of the log")
+        try:
+            return Page(bytes(body), parsedate_to_datetime(response.headers.get("Date", "")).timestamp())
+        except ValueError:
+            return Page(bytes(body), time.time())
+
+    def _pause(self, retry_after: str | None) -> None:
+        """Retry-After holds for every connection."""
+        with suppress(urllib3.exceptions.InvalidHeader):
+            seconds = urllib3.Retry().parse_retry_after(retry_after or "0")
+            if seconds > MAX_RETRY_AFTER:
+                raise MarsError(f"The site asks for a pause of {seconds:,.0f} s. Run the same command after that.")
+            self._paused_until = max(self._paused_until, time.monotonic() + seconds)
+
+    def _wait_for_turn(self) -> None:
+        with self._turn:
+            while (
+                left := max(self._next_request, self._paused_until) - time.monotonic()
+            ) > 0 and not self.stopped.wait(left):
+                pass
+            self._next_request = time.monotonic() + self.delay
+        if self.stopped.is_set():
+            raise Failure("the crawl was stopped")
+
+
+class _Session(requests.Session):
+    def get_redirect_target(self, resp: requests.Response) -> None:
+        """Otherwise requests reads a redirect's whole body, with no bound, even when told not to follow it."""

@@ -1,0 +1,1 @@
+"""Looking at a release: tables, samples and a web page."""
