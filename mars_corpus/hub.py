@@ -52,6 +52,15 @@ def upload(
             raise MarsError(f"{name} is public. Publish with --public (private=False), or make it private first.")
         if present - {"README.md"} and not _made_by_us(api, name, kind, ours[0], present):
             raise MarsError(f"{name} holds something that M-ARS did not upload. Choose another name.")
+        if (
+            found.private
+            and not private
+            and {ref.name for ref in api.list_repo_refs(name, repo_type=kind).tags} - {tag}
+        ):
+            raise MarsError(
+                f"{name} is private, and its history holds other releases, which would become public too. "
+                "Publish under a new name, or make it public in its settings first."
+            )
         stale = sorted(path for path in present - set(files) if any(fnmatch(path, pattern) for pattern in ours))
         operations = [*(CommitOperationAdd(*pair) for pair in files.items()), *map(CommitOperationDelete, stale)]
         commit = api.create_commit(name, operations, commit_message=f"Upload {tag or kind}", repo_type=kind)

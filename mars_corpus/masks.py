@@ -6,6 +6,7 @@ Every pattern runs in time linear in the text.
 import ipaddress
 import re
 
+PASSES = 4  # where two things are run together, masking one uncovers the other
 MASK = re.compile(r"<(?:email|ip|password|nick)>")
 EMAIL = re.compile(r"(?<![\w.%+-])[\w.%+-]++@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}(?![^\W_])")
 IPV4 = re.compile(r"(?<![\d.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)|(?<=\.\.)(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)")
@@ -26,9 +27,12 @@ WORD_HINTS = tuple(map(re.compile, ("nick", "identify", r"ns[:,]?\s+(?:id|log|re
 
 
 def mask(text: str) -> str:
-    text = EMAIL.sub("<email>", text)
-    text = IPV4.sub(_mask_ip, IPV6.sub(_mask_ip, text))
-    return TO_NICKSERV.sub(_mask_password, text)
+    for _ in range(PASSES):
+        before, text = text, EMAIL.sub("<email>", text)
+        text = IPV4.sub(_mask_ip, IPV6.sub(_mask_ip, text))
+        if (text := TO_NICKSERV.sub(_mask_password, text)) == before:
+            break
+    return text
 
 
 def mask_all(texts: list[str]) -> list[str]:

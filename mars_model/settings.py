@@ -2,9 +2,6 @@
 
 from dataclasses import dataclass
 
-DISTILUSE = "sentence-transformers/distiluse-base-multilingual-cased-v2"
-MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-
 
 @dataclass(frozen=True)
 class Settings:
@@ -29,4 +26,3 @@ DEFAULTS = {
     "ranker": Settings(64, 3e-3, 0.05, max_epochs=10, neighbours=4, anneal=True, rebalance=True),
     "dynamic": Settings(),
 }
-DEFAULT_EMBEDDINGS = {"ranker": DISTILUSE, "dynamic": DISTILUSE}

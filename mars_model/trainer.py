@@ -101,7 +101,7 @@ class Trainer:
         self.optimizer.zero_grad()
         loss.backward()
         self.team.share(model.parameters())
-        torch.nn.utils.clip_grad_norm_(model.parameters(), MAX_GRADIENT_NORM, foreach=True)
+        torch.nn.utils.clip_grad_norm_(model.parameters(), MAX_GRADIENT_NORM)
         if settings.anneal:
             done = (number + 0.5) / self.total
             self.optimizer.param_groups[0]["lr"] = settings.learning_rate * min(done / WARM_UP, 1) * (1 - done)

@@ -21,9 +21,9 @@ from mars_model.devices import Team, choose_device, teamwork
 from mars_model.methods import Stage, plan_stages
 from mars_model.models import MODELS, Model
 from mars_model.samples import load_samples
-from mars_model.settings import DEFAULT_EMBEDDINGS, DEFAULTS, Settings
+from mars_model.settings import DEFAULTS, Settings
 from mars_model.trainer import Position, Split, Trainer
-from mars_model.vector_files import open_vectors, reopen_vectors
+from mars_model.vector_files import reopen_vectors
 from mars_model.vectors import Vectors
 
 
@@ -92,7 +92,7 @@ def train(
         stages, architecture = stages[len(stages) > 1 :], start["architecture"]
         vectors = reopen_vectors(start["vectors"], Path(init))
     else:
-        vectors = open_vectors(embeddings or [DEFAULT_EMBEDDINGS[model]])
+        vectors = MODELS[model].open_vectors(embeddings)
     recipe = Recipe(
         model, method, stages, replace(DEFAULTS[model], **settings), architecture or {}, Path(init) if init else None
     )

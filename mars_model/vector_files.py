@@ -16,7 +16,8 @@ from mars_corpus.errors import MarsError
 from mars_corpus.files import digest_of, file_digest, is_hub_name, written_aside
 from mars_corpus.languages import known_languages
 from mars_model.cache import cache_folder
-from mars_model.vectors import EncoderVectors, Vectors, words_of
+from mars_model.piece_vectors import EncoderVectors, InputVectors, PieceVectors
+from mars_model.vectors import Vectors, words_of
 
 STORED = "vectors.safetensors"
 PREFIXED = re.compile(r"[a-z]{2,3}:.")
@@ -74,13 +75,13 @@ class FileVectors(Vectors):
                 shutil.copyfile(self.path, aside)
 
 
-def open_vectors(names: Sequence[str]) -> Vectors:
+def open_vectors(names: Sequence[str], kind: type[PieceVectors]) -> Vectors:
     """From `--embeddings`: one sentence encoder (a Hub name or a folder), or any number of vector files."""
     paths = list(map(Path, names))
     if len(names) == 1 and (
         paths[0].is_dir() or (is_hub_name(names[0]) and paths[0].suffix not in (".vec", ".txt", ".gz"))
     ):
-        return EncoderVectors(names[0])
+        return kind(names[0])
     if missing := [str(path) for path in paths if not path.is_file()]:
         raise MarsError(f"There is no vector file {missing[0]}. --embeddings takes files, or one model's name.")
     return FileVectors.from_files(paths)
@@ -89,7 +90,7 @@ def open_vectors(names: Sequence[str]) -> Vectors:
 def reopen_vectors(config: dict[str, Any], run: Path) -> Vectors:
     if "files" in config:
         return FileVectors(run / STORED, config["files"])
-    return EncoderVectors(config["encoder"], config["revision"])
+    return (InputVectors if config.get("layer") == "input" else EncoderVectors)(config["encoder"], config["revision"])
 
 
 def _entries(paths: Sequence[Path]) -> Iterator[tuple[str, np.ndarray]]:

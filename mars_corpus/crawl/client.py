@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple
@@ -67,7 +68,7 @@ class Client:
     def obey_robots(self) -> None:
         """As RFC 9309 has it, a missing file allows everything, and one that cannot be fetched allows nothing."""
         try:
-            page = self.get(urljoin(self.base_url, "/robots.txt"), html=True)
+            page = self.get(urljoin(self.base_url, "/robots.txt"))
         except (Missing, Forbidden):
             return
         except Failure as error:
@@ -81,13 +82,13 @@ class Client:
             note(f"robots.txt asks for {asked:g} s between requests.")
             self.delay, self._next_request = asked, time.monotonic() + asked
 
-    def get(self, url: str, html: bool = False) -> Page:
-        """Raises Failure once the retries are spent. Unless `html`, a web page is taken for an error page."""
+    def get(self, url: str, genuine: Callable[[bytes], bool] = lambda _: True) -> Page:
+        """Raises Failure once the retries are spent. A body that is not `genuine` is an error page."""
         for attempt in range(self.retries + 1):
             if attempt:
                 self.stopped.wait(min(max(self.delay, 0.1) * 2**attempt, 60))
             try:
-                page = self._attempt(url, html)
+                page = self._attempt(url, genuine)
             except _Temporary as error:
                 cause = str(error)
             except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
@@ -102,7 +103,7 @@ class Client:
             )
         raise Failure(cause)
 
-    def _attempt(self, url: str, html: bool) -> Page:
+    def _attempt(self, url: str, genuine: Callable[[bytes], bool]) -> Page:
         if not hasattr(self._local, "session"):
             self._local.session = _Session()
             self._local.session.headers.update({"User-Agent": USER_AGENT, "Accept-Encoding": "gzip"})
@@ -112,7 +113,7 @@ class Client:
             self._wait_for_turn()
             with self._local.session.get(url, timeout=self.timeout, stream=True, allow_redirects=False) as response:
                 if not response.is_redirect:
-                    return self._page(response, html)
+                    return self._page(response, genuine)
                 url = self._redirect(url, response.headers["Location"])
         raise Failure("too many redirects")
 
@@ -124,7 +125,7 @@ class Client:
                 return new.geturl()
         raise Failure(f"it redirects to another site, {unquote(location)}")
 
-    def _page(self, response: requests.Response, html: bool) -> Page:
+    def _page(self, response: requests.Response, genuine: Callable[[bytes], bool]) -> Page:
         status = response.status_code
         if status in TEMPORARY:
             self._pause(response.headers.get("Retry-After"))
@@ -146,8 +147,8 @@ class Client:
                 raise Failure(f"it is over the limit of {MAX_DOWNLOAD_BYTES >> 20} MiB")
             if time.monotonic() > deadline or self.stopped.is_set():
                 raise Failure(f"it was still arriving after {DEADLINE_TIMEOUTS * self.timeout:g} s")
-        if not html and body[:200].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):  # no log line starts so
-            raise _Temporary("the site sent a web page instead of the log")
+        if not genuine(bytes(body)):
+            raise _Temporary("the site sent an error page instead")
         try:
             return Page(bytes(body), parsedate_to_datetime(response.headers.get("Date", "")).timestamp())
         except ValueError:

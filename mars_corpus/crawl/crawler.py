@@ -122,7 +122,7 @@ class _Crawler:
 
     def _get(self, url: str) -> Page | Failure:
         try:
-            return self.client.get(url)
+            return self.client.get(url, listing.looks_like_log)
         except Failure as failure:
             return failure
 
@@ -132,11 +132,8 @@ class _Crawler:
 
     def _index(self, folder: str) -> Page | None:
         try:
-            page = self.client.get(self.client.base_url + folder, html=True)
-            if not listing.looks_like_index(page.body):
-                raise Failure("the site sent something other than an index")
+            return self.client.get(self.client.base_url + folder, listing.looks_like_index)
         except Failure as failure:
             if not isinstance(failure, Missing):
                 self._failed(folder or "/", failure)
             return None
-        return page

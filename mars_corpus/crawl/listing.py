@@ -33,3 +33,8 @@ def logs(url: str, page: bytes) -> dict[str, str]:
 def looks_like_index(page: bytes) -> bool:
     """An error page sent with status 200 must not pass for a folder with nothing in it."""
     return bool(re.search(rb"(?i)index of|parent directory|href=.?(?:\.\./|%23|\d\d)", page))
+
+
+def looks_like_log(body: bytes) -> bool:
+    """No log line starts as a web page does."""
+    return not body[:200].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")

@@ -59,7 +59,7 @@ def _parse(value: str, day_first: bool) -> datetime:
         if len(value) > 60 or not re.search(r"\d:\d|\d{4}", value):
             raise
         first, other = (
-            parse(value, default, dayfirst=day_first and not value[:4].isdigit(), ignoretz=True)
+            parse(value, default=default, dayfirst=day_first and not value[:4].isdigit(), ignoretz=True)
             for default in (datetime.min, datetime(4, 3, 2))
         )
         if first != other and (first.date(), other.date()) != (UNDATED, date(4, 3, 2)):

@@ -26,6 +26,7 @@ def _numbers(kind: click.ParamType) -> Callable[[click.Context, click.Parameter,
 @click.option("--weight-decays", callback=_numbers(click.FloatRange(0)), help="Likewise. [default: 0.0001]")
 @click.option("--max-epochs", type=options.COUNT, help="For each cell. [default: 30]")
 @click.option("--max-steps", type=options.COUNT, help="For each cell.")
+@click.option("--batch-size", type=options.COUNT, help="[default: 32]")
 @click.option("--patience", type=options.COUNT, help="[default: 5]")
 @options.embeddings
 @click.option("--translate-to", default="de", show_default=True, help="The target of Figure 4.")

@@ -8,7 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from mars_model.piece_vectors import PieceVectors
 from mars_model.samples import Inputs
+from mars_model.vector_files import open_vectors
 from mars_model.vectors import Vectors
 
 IMPOSSIBLE = -1e9
@@ -25,11 +27,17 @@ class Output(NamedTuple):
 class Model(nn.Module, ABC):
     false_responses: ClassVar[int]  # per training sample
     Config: ClassVar[type]
+    pieces: ClassVar[type[PieceVectors]]  # how it takes vectors from a sentence encoder
+    encoder: ClassVar[str]  # the default one
     feature_width: int
 
     def __init__(self, vectors: Vectors, config: Any) -> None:
         super().__init__()
         self.vectors, self.config = vectors, config
+
+    @classmethod
+    def open_vectors(cls, embeddings: Sequence[str] = ()) -> Vectors:
+        return open_vectors(embeddings or [cls.encoder], cls.pieces)
 
     def fit(self, training: Sequence[Inputs]) -> None:
         """Take any statistics of the training texts, before the first step."""

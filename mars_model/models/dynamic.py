@@ -10,6 +10,7 @@ from torch.nn.functional import softplus
 
 from mars_model.models.base import IMPOSSIBLE, Model, Output
 from mars_model.models.prefix_gru import PrefixGRU
+from mars_model.piece_vectors import EncoderVectors
 from mars_model.samples import Inputs
 from mars_model.vectors import Vectors, words_of
 
@@ -21,12 +22,14 @@ class Words(NamedTuple):
 
 class Dynamic(Model):
     false_responses = 1
+    pieces = EncoderVectors
+    encoder = "sentence-transformers/distiluse-base-multilingual-cased-v2"
 
     @dataclass(frozen=True)
     class Config:
         state: int = 256
         words: int = 20
-        word_length: float = 12.0  # of every word vector; at 1 the GRU's gates hardly move
+        word_length: float = 12.0  # of every word vector, so that they move the GRU's gates from the start
 
     def __init__(self, vectors: Vectors, config: Config) -> None:
         super().__init__(vectors, config)

@@ -11,6 +11,7 @@ from torch.nn.functional import cross_entropy, relu
 from mars_model.models import structure
 from mars_model.models.base import IMPOSSIBLE, Model, Output
 from mars_model.models.texts import SIMILARITIES, TextEncoder
+from mars_model.piece_vectors import InputVectors
 from mars_model.samples import Inputs
 from mars_model.vectors import Vectors
 
@@ -20,6 +21,8 @@ PRIOR_WEIGHT = 0.3
 
 class Ranker(Model):
     false_responses = 9
+    pieces = InputVectors
+    encoder = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
     @dataclass(frozen=True)
     class Config:

@@ -14,14 +14,14 @@ from mars_model.baselines import chance, tfidf
 from mars_model.devices import choose_device
 from mars_model.methods import Stage, plan_stages
 from mars_model.metrics import hits, mean, score
+from mars_model.models import Dynamic
 from mars_model.reproduce.grid import Cell, Grid, family
 from mars_model.reproduce.report import write_report
 from mars_model.reproduce.results import ALL, MOST_AGENTS, Results
 from mars_model.samples import load_all
-from mars_model.settings import DEFAULT_EMBEDDINGS, DEFAULTS
+from mars_model.settings import DEFAULTS
 from mars_model.training import Data
 from mars_model.translation import DEFAULT_MODEL, Translator, translate_release
-from mars_model.vector_files import open_vectors
 
 MARKER = "reproduce.json"
 
@@ -54,7 +54,7 @@ def reproduce(
     if out.exists() and not (out / MARKER).exists() and {path.name for path in out.iterdir()} - DESKTOP_LITTER:
         raise MarsError(f"{out} holds other files. Choose a new or empty folder for --out.")
     translate = Translator(translator, source, translate_to, chosen) if translate_to else None
-    data = Data(release, open_vectors(embeddings or [DEFAULT_EMBEDDINGS["dynamic"]]))
+    data = Data(release, Dynamic.open_vectors(embeddings))
     base = replace(DEFAULTS["dynamic"], **settings)
     grid = Grid(out, base, learning_rates or [base.learning_rate], weight_decays or [base.weight_decay], chosen)
 

@@ -1,0 +1,99 @@
+import json
+import shutil
+from pathlib import Path
+
+import pyarrow as pa
+import pytest
+
+from mars_corpus.audit.auditor import audit
+from mars_corpus.audit.probes import length_probe, ngram_probe
+from mars_corpus.card import finish_release
+from mars_corpus.release import SAMPLE_SCHEMA, Release
+from mars_corpus.shards import write_shard
+from tests.support.commands import invoke, refuses, succeeds
+from tests.support.logs import rows
+
+
+def planted(release, plant):
+    """A copy whose English test rows went through `plant`, with a manifest that vouches for them."""
+    folder = Path(shutil.copytree(release.folder, "planted"))
+    train, test = (
+        [row for table in release.tables("en", split) for row in table.to_pylist()] for split in ("train", "test")
+    )
+    changed = plant(test, train) or test
+    (old,) = release.shards_of("en", "test")
+    new = write_shard(folder, "en", "test", 0, [pa.Table.from_pylist(changed, SAMPLE_SCHEMA)])
+    details = {key: value for key, value in release.manifest.items() if key != "fingerprint"}
+    finish_release(folder, [new if shard == old else shard for shard in release.shards], details)
+    return Release(folder)
+
+
+def set_false(row, text):
+    row["responses_10"][next(at for at, one in enumerate(row["responses_10"]) if one not in row["responses_2"])] = text
+
+
+def true_first(test, _):
+    for row in test:
+        row["responses_10"].insert(0, row["responses_10"].pop(row["label_10"]))
+        row["label_10"] = 0
+
+
+def leave_addresses(test, _):
+    for row in test:
+        for size in (2, 10):
+            row[f"responses_{size}"][row[f"label_{size}"]] = f"{row['addressee']}: try this"
+
+
+DEFECTS = {
+    "a document is in two splits": lambda test, train: [*test, train[0]],
+    "the same conversation is in two splits": lambda test, train: [*test, train[20] | {"document": "other"}],
+    "a sample stands twice": lambda test, _: [test[0], *test],
+    "a candidate is repeated": lambda test, _: set_false(test[0], test[0]["responses_2"][0].upper()),
+    "label_10 favours a position": true_first,
+    "out of range": lambda test, _: test[0].update(label_10=10),
+    "disagree with the 10": lambda test, _: test[0].update(label_2=1 - test[0]["label_2"]),
+    "disagree with the context": lambda test, _: test[20]["addressee_candidates"].reverse(),
+    "not what the corpus has": lambda test, _: test[0].update(addressee="nobody"),
+    "still start with their addressee": leave_addresses,
+    "personal data": lambda test, _: test[0]["context"][0].update(text="mail ann@example.org"),
+    "stands in the context": lambda test, _: set_false(test[0], test[0]["context"][0]["text"]),
+}
+
+
+@pytest.mark.parametrize("fault", DEFECTS)
+def test_each_planted_defect_is_caught(hard_release, fault):
+    result = invoke("mars-corpus", "audit", planted(hard_release, DEFECTS[fault]).folder)
+    assert result.exit_code == 1
+    assert fault in result.stdout
+
+
+def test_good_releases_pass(release, hard_release):
+    paper, hard = (
+        json.loads(succeeds("mars-corpus", "audit", one.folder, "--json")) for one in (release, hard_release)
+    )
+    assert hard["measures"]["en"]["false_in_context"] == 0
+    totals = release.totals("en")
+    assert paper["measures"]["en"]["false_in_context"] == 100 * totals["false_in_context"] / totals["samples"] > 0
+    reachable = [row["addressee"] in row["addressee_candidates"] for row in rows(release)]
+    assert paper["measures"]["en"]["adr_ceiling"] == 100 * sum(reachable) / len(reachable)
+
+
+def test_a_damaged_release_fails_and_is_not_published(release):
+    shutil.copytree(release.folder, "m-ars")
+    Path("m-ars", release.shards[1].path).write_bytes(b"PAR1")
+    assert "a shard cannot be read" in audit(Release("m-ars")).faults
+    assert "fails the audit" in refuses("mars-corpus", "publish", "us/m-ars", "--dry-run")
+
+
+def test_the_probes_find_a_shortcut_only_where_there_is_one(release):
+    fair = [(row["responses_2"][row["label_2"]], row["responses_2"][1 - row["label_2"]]) for row in rows(release)]
+    unfair = [(true + "!" * 80, false) for true, false in fair]
+    for probe in (length_probe, ngram_probe):
+        assert probe(unfair[:150], unfair[150:]) > 95
+        assert 35 < probe(fair[:150], fair[150:]) < 65
+
+
+def test_the_figures_go_into_the_card(release):
+    shutil.copytree(release.folder, "m-ars")
+    measures = json.loads(succeeds("mars-corpus", "audit", "--write-card", "--json"))["measures"]
+    assert f"| {measures['de']['ngram_probe']:.1f} |\n" in Path("m-ars/README.md").read_text()

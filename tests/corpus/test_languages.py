@@ -1,0 +1,71 @@
+import subprocess
+import sys
+
+import pytest
+from langdetect.detector import Detector
+
+from mars_corpus import languages
+from mars_corpus.sources import Source
+from tests.support.commands import succeeds
+from tests.support.logs import built, conversation, sentences, site_lines, write, write_day
+
+
+def dropped(release):
+    return {reason for reason in release.manifest["account"]["documents"] if reason != "kept"}
+
+
+def test_chinese_among_english_commands_is_not_english():
+    turns = [(*turn[:3], turn[3] + " 请问这个怎么办" * (at % 3 == 0)) for at, turn in enumerate(conversation())]
+    write("logs/#chat.txt", site_lines(turns))
+    write_day("logs", language="de")
+    release = built()
+    assert (release.languages, dropped(release)) == (["de"], {"script does not fit the language"})
+
+
+@pytest.mark.parametrize(
+    ("language", "channel"), [("hr", "#ubuntu-rs"), ("en", "#ubuntu-ir"), ("en", "#kubuntu-cn-help")]
+)
+def test_a_channel_rules_out_other_languages(language, channel):
+    write_day("logs", language=language, channel=channel)
+    write_day("logs", language="de")
+    release = built()
+    assert (release.languages, dropped(release)) == (["de"], {"language does not fit the channel"})
+
+
+def test_users_add_their_own_channels_and_bots():
+    write_day("logs", channel="#ours-de")
+    write_day("logs", language="de")
+    source = Source.from_file(write("ours.toml", 'bots = ["Ann"]\n[channels]\nde = ["#ours-de"]'))
+    assert built(source=source).languages == ["de"]
+    assert source.is_bot("ann_")
+
+
+def test_a_day_without_words_is_dropped_and_counted():
+    texts = [":)", "http://example.org/a", "12.04"]
+    write("logs/#chat.txt", site_lines((*turn[:3], texts[at % 3]) for at, turn in enumerate(conversation())))
+    write_day("logs")
+    assert dropped(built()) == {"language unclear"}
+
+
+def test_languages_without_data_are_named():
+    write_day("logs")
+    assert "No data for: it, hr, de, pt, sl, pl, nl, es, sv, ru, fr." in succeeds("mars-corpus", "build")
+
+
+@pytest.mark.parametrize("text", [" ".join(sentences("hr")[:2]), "ok DAS ist a Test no", "да nein ça"])
+def test_the_quick_detector_is_langdetect(text):
+    probabilities = []
+    for kind in (Detector, languages._Detector):
+        detector = kind(languages.factory())
+        detector.append(text + " ")
+        detector.get_probabilities()
+        probabilities.append(detector.langprob)
+    assert probabilities[1] == pytest.approx(probabilities[0])
+
+
+def test_first_calls_from_many_threads_agree():
+    program = (
+        "from concurrent.futures import ThreadPoolExecutor; from mars_corpus.languages import detect;"
+        "print(len(set(ThreadPoolExecutor(8).map(detect, [['no si ja ok la de']] * 64))))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1\n"

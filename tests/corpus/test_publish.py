@@ -1,0 +1,85 @@
+"""The real clients against a stand-in Hub. They run as processes, since they read HF_ENDPOINT on import."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.commands import command_line, succeeds
+from tests.support.hub import READER, WRITER, Hub, Repository
+from tests.support.logs import built, rows, write, write_archive
+
+KEY = "dataset", "us/m-ars"
+LOAD = (
+    "import datasets, json; print(json.dumps([r for s in datasets.load_dataset('us/m-ars', 'de').values() for r in s]))"
+)
+
+
+@pytest.fixture
+def hub():
+    write_archive("logs", days=3, languages=["de"])
+    with Hub() as running:
+        yield running
+
+
+def run(hub, line, token=WRITER):
+    environment = hub.environment("home", token) | {"MARS_DATASET": "us/m-ars"}
+    return subprocess.run(line, env=environment, capture_output=True, text=True, check=False)
+
+
+def publish(hub, *more, token=WRITER):
+    return run(hub, command_line("mars-corpus", "publish", "us/m-ars", *more), token)
+
+
+def test_what_is_published_loads_and_scores_as_the_folder_does(hub):
+    for seed in (0, 1):
+        release = built(out="m-ars", seed=seed)
+        write("m-ars/secret.txt", "not in the manifest")
+        assert (result := publish(hub)).returncode == 0, result.stderr
+        (release.folder / "secret.txt").unlink()
+        repository = hub.repositories[KEY]
+        assert repository.private
+        assert set(repository.files) == {
+            ".gitattributes",
+            "README.md",
+            "manifest.json",
+            *(shard.path for shard in release.shards),
+        }
+        assert repository.refs[release.fingerprint] == repository.refs["main"]
+        assert b"RES of n-grams" in repository.files["README.md"]
+
+        assert json.loads((result := run(hub, [sys.executable, "-c", LOAD])).stdout or "0") == rows(release, "de"), (
+            result.stderr
+        )
+        scores = run(hub, command_line("mars-model", "baseline", "--dataset", "hub", "--json")).stdout
+        assert scores == succeeds("mars-model", "baseline", "--dataset", "m-ars", "--json")
+    assert "history holds other releases" in publish(hub, "--public").stderr
+    assert repository.private
+
+
+def test_nothing_becomes_public_without_being_asked(hub):
+    built(out="m-ars")
+    publish(hub)
+    assert publish(hub, "--public").returncode == 0
+    assert not hub.repositories[KEY].private
+    before = hub.repositories[KEY].files
+    built(out="m-ars", seed=1)
+    assert "is public" in publish(hub).stderr
+    assert hub.repositories[KEY].files == before
+
+
+def test_refusals_are_one_line_and_change_nothing(hub):
+    built(out="m-ars")
+    assert "Would upload 8 files" in publish(hub, "--dry-run", token="").stdout
+    assert "HF_TOKEN" in publish(hub, token="").stderr
+    assert not hub.requests
+    (line,) = publish(hub, token=READER).stderr.splitlines()
+    assert "403" in line
+    (line,) = run(hub, command_line("mars-model", "baseline")).stderr.splitlines()
+    assert "mars-corpus build" in line
+
+    hub.repositories[KEY] = Repository(private=True)
+    hub.repositories[KEY].commit({"theirs.csv": b"1"})
+    assert "did not upload" in publish(hub).stderr
+    assert list(hub.repositories[KEY].files) == ["theirs.csv"]

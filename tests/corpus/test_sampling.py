@@ -1,0 +1,74 @@
+from collections import Counter
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mars_corpus.documents import Document
+from mars_corpus.options import BuildOptions
+from mars_corpus.sampling import draw_distinct, draw_samples, text_key
+from mars_corpus.splits import assign_splits
+from tests.support.logs import rows
+
+NICKS = st.sampled_from(["ann", "bob", "bot"])
+TEXTS = st.sampled_from(["thanks", "Thanks", "thanks  ", *(f"text {number}" for number in range(25))])
+
+
+@given(st.lists(st.tuples(NICKS, st.none() | NICKS, TEXTS), min_size=25, max_size=80), st.booleans(), st.integers(1, 4))
+def test_every_draw_follows_the_rules(turns, hard, context):
+    speakers, addressees, texts = map(list, zip(*turns, strict=True))
+    document = Document("#x", None, [], [], speakers, addressees, texts, {"bot"}, set())
+    dropped, keys = Counter(), list(map(text_key, texts))
+    draw = draw_samples(document, BuildOptions(protocol="hard" if hard else "paper", context=context), dropped)
+
+    expected = {}
+    for at, (speaker, addressee, _) in enumerate(turns):
+        barred = {keys[at], *(keys[max(at - context, 0) : at] if hard else ())}
+        pool = {
+            n for n, (by, to, _) in enumerate(turns) if keys[n] not in barred and (not hard or (to and by != "bot"))
+        }
+        is_sample = addressee in speakers[:at] and addressee != speaker and not (hard and speaker == "bot")
+        if is_sample and len({keys[n] for n in pool}) >= 9:
+            expected[at] = pool
+    assert draw.at.tolist() == list(expected)
+    assert len(expected) + dropped.total() == len(turns) - addressees.count(None)
+    for at, false in zip(draw.at, draw.false, strict=True):
+        assert set(false) <= expected[at]
+        assert len({keys[n] for n in false}) == 9
+
+
+def test_draws_are_uniform_over_messages():
+    keys = np.array([0, 1, 1, 1, 2, 3, 3, 4])
+    drawn, _ = draw_distinct(np.arange(8), keys, np.full((14_000, 1), 2), 2, np.random.default_rng(0))
+    counts = np.bincount(drawn[:, 0])
+    assert counts[4] == 0
+    assert np.abs(np.delete(counts, 4) - 2000).max() < 150
+
+
+def test_rows_agree_with_the_corpus(release):
+    documents = {document["document"]: document["messages"] for document in rows(release, "de-corpus")}
+    for row in rows(release, "de"):
+        *before, said = (message for message in documents[row["document"]] if message["line"] <= row["line"])
+        context = [{key: message[key] for key in ("time", "speaker", "addressee", "text")} for message in before[-15:]]
+        others = dict.fromkeys(turn["speaker"] for turn in reversed(context) if turn["speaker"] != said["speaker"])
+        assert (row["id"], row["context"]) == (f"{row['document']}:{said['line']}", context)
+        assert (row["speaker"], row["addressee"]) == (said["speaker"], said["addressee"])
+        assert row["addressee_candidates"] == list(others)
+        assert row["agents_so_far"] == len({message["speaker"] for message in (*before, said)})
+        assert row["responses_2"][row["label_2"]] == row["responses_10"][row["label_10"]] == said["text"]
+        assert set(row["responses_2"]) < set(row["responses_10"])
+
+
+def test_more_days_move_no_old_day():
+    names = [f"day{number}/#x" for number in range(2000)]
+    few, many = (assign_splits(some, some, BuildOptions()) for some in (names[:300], names))
+    assert few.items() <= many.items()
+    assert 1750 < Counter(many.values())["train"] < 1850
+    assert many != assign_splits(names, names, BuildOptions(seed=1))
+
+
+@given(st.integers(3, 8), st.integers(0, 1000), st.sampled_from([(90, 5, 5), (2, 49, 49), (80, 20, 0)]))
+def test_three_documents_fill_every_split_that_has_a_share(count, seed, split):
+    names = list(map(str, range(count)))
+    used = set(assign_splits(names, names, BuildOptions(seed=seed, split=split)).values())
+    assert used == {name for name, share in zip(("train", "validation", "test"), split, strict=True) if share}

@@ -1,0 +1,112 @@
+import json
+
+import numpy as np
+import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from mars_model import metrics
+from mars_model.baselines import tfidf
+from tests.support.commands import refuses, succeeds
+from tests.support.logs import built, write, write_day
+
+
+def split_rows(release, split, language="en"):
+    return [row for table in release.tables(language, split) for row in table.to_pylist()]
+
+
+def by_key(output):
+    return {(row["method"], row["language"], row["candidates"]): row for row in json.loads(output)}
+
+
+def test_tfidf_equals_the_plain_way(release, samples):
+    def context(row):
+        return " ".join(turn["text"] for turn in row["context"])
+
+    fitted = TfidfVectorizer().fit(
+        f"{context(row)} {row['responses_2'][row['label_2']]}" for row in split_rows(release, "train")
+    )
+    for size, choices in tfidf(release, samples).items():
+        for row, chosen in zip(split_rows(release, "test"), choices.response, strict=True):
+            cosines = (fitted.transform(row[f"responses_{size}"]) @ fitted.transform([context(row)]).T).toarray()
+            assert cosines[chosen] == pytest.approx(cosines.max(), abs=1e-6)
+
+
+def test_baseline_reports_each_language_and_their_macro(release, monkeypatch):
+    monkeypatch.setenv("MARS_DATASET", str(release.folder))
+    found, rows = by_key(succeeds("mars-model", "baseline", "--dataset", "hub", "--json")), split_rows(release, "test")
+    assert len(found) == 2 * 4 * 2
+    chance, latest = found["chance", "en", 10], found["tfidf", "en", 2]
+    assert chance["adr_res"] == pytest.approx(10 / np.mean([row["agents_so_far"] for row in rows]), abs=0.01)
+    assert latest["adr"] == pytest.approx(
+        100 * np.mean([row["addressee_candidates"][:1] == [row["addressee"]] for row in rows]), abs=0.01
+    )
+    assert latest["adr_interval"][0] <= latest["adr"] <= latest["adr_interval"][1] < latest["adr_ceiling"] < 100
+    assert found["tfidf", "macro", 2]["res"] == pytest.approx(
+        np.mean([found["tfidf", one, 2]["res"] for one in release.languages]), abs=0.01
+    )
+
+
+def test_a_language_with_one_test_document_and_no_train_is_scored_without_an_interval():
+    write_day("logs")
+    built(out="m-ars", split=(0, 0, 100))
+    assert by_key(succeeds("mars-model", "baseline", "--json"))["tfidf", "macro", 2]["res_interval"] is None
+
+
+def test_intervals_resample_documents_and_differences_are_paired(samples):
+    by_document = metrics.Choices(
+        samples.addressee, np.where(samples.documents == 0, samples.label, (samples.label + 1) % 10)
+    )
+    (score,) = metrics.score("a", samples, {10: by_document})
+    assert score.interval("res") == [0, 100]
+    assert (score - metrics.score("b", samples, {10: by_document})[0]).interval("res") == [0, 0]
+
+
+def test_a_missing_release_says_how_to_get_one(release):
+    assert "mars-corpus build" in refuses("mars-model", "baseline", "--dataset", "hub")
+    assert "no test samples in fr" in refuses(
+        "mars-model", "baseline", "--dataset", release.folder, "--languages", "fr"
+    )
+
+
+@pytest.fixture
+def perfect(release):
+    return [
+        json.dumps(
+            {"id": row["id"], "candidates": 2, "addressee": row["addressee"].upper(), "response": row["label_2"]}
+        )
+        for row in split_rows(release, "test", "de")
+    ]
+
+
+def test_perfect_predictions_reach_the_ceiling(release, perfect):
+    write("mine.jsonl", "\ufeff" + "\r\n\r\n".join(reversed(perfect)))
+    arguments = "mine.jsonl", "--dataset", release.folder, "--languages", "de", "--against", "mine.jsonl", "--json"
+    found = by_key(succeeds("mars-model", "score", *arguments))
+    assert (
+        found["mine", "de", 2]["res"]
+        == 100
+        > found["mine", "de", 2]["adr_res"]
+        == found["mine", "de", 2]["adr_ceiling"]
+    )
+    assert found["mine - mine", "macro", 2]["adr_res_interval"] == [0, 0]
+
+
+def test_missing_repeated_and_unknown_ids_are_named(release, perfect):
+    write("mine.jsonl", [*perfect[1:], perfect[1], perfect[2].replace("2020", "1999")])
+    error = refuses("mars-model", "score", "mine.jsonl", "--dataset", release.folder, "--languages", "de")
+    names = [json.loads(line)["id"] for line in perfect]
+    for expected in (f"1 missing ids ({names[0]})", f"1 repeated ids ({names[1]})", "1 unknown ids (1999"):
+        assert expected in error
+    write("mine.jsonl", [perfect[0], '{"id": "x", "candidates": 2, "addressee": null, "response": 2}'])
+    assert "line 2" in refuses("mars-model", "score", "mine.jsonl", "--dataset", release.folder)
+
+
+def test_score_agrees_with_evaluate_and_the_model_has_learnt(release, run):
+    common = "--dataset", release.folder, "--json"
+    evaluated = succeeds("mars-model", "evaluate", run, *common, "--predictions", "ranker.jsonl")
+    assert succeeds("mars-model", "score", "ranker.jsonl", *common) == evaluated
+    baseline = by_key(succeeds("mars-model", "baseline", *common))
+    assert by_key(evaluated)["ranker", "macro", 2]["adr_res"] > baseline["tfidf", "macro", 2]["adr_res"] + 30
+    assert "other than predictions" in refuses(
+        "mars-model", "evaluate", run, *common, "--predictions", write("notes", "mine")
+    )

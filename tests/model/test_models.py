@@ -1,0 +1,86 @@
+"""What holds for every model."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mars_model.devices import Team
+from mars_model.methods import stages_of
+from mars_model.models import MODELS
+from mars_model.models.ngrams import ngram_sets
+from mars_model.samples import Inputs, Numbering, input_arrays
+from mars_model.settings import Settings
+from mars_model.training import Data
+
+
+@pytest.fixture(params=MODELS)
+def model(request, encoder):
+    torch.manual_seed(0)
+    kind = MODELS[request.param]
+    return kind(kind.open_vectors([encoder]), kind.Config()).eval()
+
+
+def logits(model, inputs):
+    with torch.no_grad():
+        return model(inputs, model.prepare(inputs)).pairs
+
+
+def test_a_score_depends_on_the_allowed_columns_of_its_own_row_alone(model, release, samples):
+    together = logits(model, samples.inputs)
+    table = next(release.tables("en", "test")).select(["context", "speaker", "addressee_candidates", "responses_10"])
+    for at in (0, 7, 40):
+        row = table.to_pylist()[at]
+        for column in (0, 9):
+            number, alone = Numbering(), row | {"responses_10": [row["responses_10"][column]]}
+            arrays = input_arrays(pa.Table.from_pylist([alone], table.schema), number, 15, 1)
+            scores = logits(model, Inputs("en", list(number.numbers), **arrays))[0, :, 0]
+            torch.testing.assert_close(scores, together[at, : len(scores), column], atol=1e-4, rtol=1e-4)
+    assert together[7, 1].std() > 1e-3
+
+
+def test_a_step_never_reads_a_value_back_from_the_device(model, release):
+    """The meta device holds no values, so anything that would make a GPU's host wait raises there."""
+    trainer = Data(release, model.vectors).trainer(model, stages_of("wgan", ["en"], ["de"])[-1], Settings(), Team())
+    trainer.step(trainer.steps(0)[0], 0)
+    for module in (model, trainer.critics):
+        module.to("meta")
+    trainer.optimizer = torch.optim.Adam(model.parameters())
+    trainer.critics.optimizer = torch.optim.Adam(trainer.critics.parameters())
+    assert trainer.step(trainer.steps(0)[1], 1).is_meta
+
+
+def test_mixed_precision_gives_nearly_the_same_loss(model, samples):
+    inputs, addressee = samples.inputs.take(slice(16)), torch.tensor(samples.addressee[:16]).long()
+    with torch.autocast("cpu", torch.bfloat16):
+        output = model(inputs, model.prepare(inputs))
+    loss = model.loss(output, addressee)
+    loss.backward()
+    assert loss.item() == pytest.approx(model.loss(model(inputs, model.prepare(inputs)), addressee).item(), rel=0.03)
+    assert all(parameter.grad.isfinite().all() for parameter in model.parameters())
+
+
+def test_texts_without_any_word_give_finite_scores(model, samples):
+    assert (
+        logits(model, replace(samples.inputs.take(slice(3)), texts=[""] * len(samples.inputs.texts))).isfinite().all()
+    )
+
+
+@given(st.lists(st.text(max_size=12), min_size=1, max_size=4))
+def test_a_text_has_the_same_ngrams_in_any_company(texts):
+    for at, text in enumerate(texts):
+        for together, alone in zip(ngram_sets(texts), ngram_sets([text]), strict=True):
+            assert together[at].indices.tolist() == alone.indices.tolist()
+
+
+def test_ngrams_tell_words_from_ways_of_typing():
+    words, _, shapes = (
+        (matrix @ matrix.T).toarray() for matrix in ngram_sets(["Grub fails...", "FAILS, grub", "Samba works..."])
+    )
+    assert words[0].tolist() == [2, 2, 0]
+    assert shapes[0, 2] == shapes[0, 0] > shapes[0, 1]
+    assert np.array_equal(ngram_sets(["grub"])[0].indices, [140265]), "stored runs depend on these hashes"

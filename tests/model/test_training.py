@@ -1,0 +1,195 @@
+import json
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from mars_model import runs, trainer
+from mars_model.batches import FalseResponses, epoch_steps
+from mars_model.methods import Stage
+from mars_model.samples import load_samples
+from mars_model.settings import Settings
+from mars_model.training import train
+from tests.support.commands import command_line, refuses, started, succeeds, wait_for
+from tests.support.logs import tree, write
+
+SMALL = {"dynamic": {"state": 8}, "ranker": {"width": 8}}
+
+
+@pytest.fixture
+def quick(release, vector_file):
+    def run(out, model="dynamic", **given):
+        own = {} if "init" in given else {"embeddings": [vector_file], "architecture": SMALL[model]}
+        return train(release.folder, out, model=model, **{"max_epochs": 2} | own | given)
+
+    return run
+
+
+def weights(run):
+    return Path(run, runs.WEIGHTS).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("method", "stages"),
+    [
+        ("trgonly", {"train": ["de", "it"]}),
+        ("enonly", {"pretrain": ["en"]}),
+        ("finetune", {"pretrain": ["en"], "finetune": ["de", "it"]}),
+        ("joint", {"pretrain": ["en"], "finetune": ["de", "it"], "joint": ["en", "de", "it"]}),
+        ("wgan", {"pretrain": ["en"], "finetune": ["de", "it"], "wgan": ["en", "de", "it"]}),
+    ],
+)
+def test_each_method_runs_its_stages_and_serves_any_language(quick, release, method, stages):
+    history = runs.read_history(quick("run", method=method, target=["de", "it"], max_steps=2))
+    assert {entry["stage"]: list(entry["validation"]) for entry in history} == stages
+    scores = json.loads(succeeds("mars-model", "evaluate", "run", "--dataset", release.folder, "--json"))
+    assert {(score["method"], score["language"]) for score in scores} == {
+        (method, one) for one in ("en", "it", "de", "macro")
+    }
+
+
+def test_wgan_differs_from_joint_by_its_critics_alone(quick):
+    joint = weights(quick("joint", method="joint"))
+    assert (
+        weights(quick("weightless", method="wgan", critic_weight=0)) == joint != weights(quick("wgan", method="wgan"))
+    )
+
+
+def test_init_takes_the_place_of_pretraining(quick):
+    assert weights(quick("second", method="finetune", init=quick("first", method="enonly"))) == weights(
+        quick("whole", method="finetune")
+    )
+
+
+def test_dynamic_learns(quick):
+    history = runs.read_history(quick("run", architecture={"state": 32, "words": 1}, max_epochs=8, learning_rate=0.01))
+    assert max(entry["validation"]["en"]["res_2"] for entry in history) > 70
+
+
+def test_training_stops_early_and_keeps_the_best_epoch(quick, release):
+    history = runs.read_history(quick("run", target=["en"], max_epochs=30, patience=2, learning_rate=0.05))
+    best = max(history, key=lambda entry: entry["criterion"])
+    assert len(history) == best["epoch"] + 2
+    scores = json.loads(
+        succeeds("mars-model", "evaluate", "run", "--dataset", release.folder, "--split", "validation", "--json")
+    )
+    assert scores[0]["adr_res"] == pytest.approx(best["validation"]["en"]["adr_res_2"], abs=0.01)
+
+
+@pytest.mark.parametrize("model", SMALL)
+def test_a_run_that_stops_again_and_again_ends_as_an_unbroken_one(quick, model, monkeypatch):
+    given = {"model": model, "method": "wgan", "target": ["de"], "batch_size": 64}
+    unbroken = weights(quick("unbroken", **given))
+    assert weights(quick("other", seed=1, **given)) != unbroken
+    save = runs.save_checkpoint
+
+    def save_and_stop(*arguments):
+        save(*arguments)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(trainer, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(runs, "save_checkpoint", save_and_stop)
+    stops = 0
+    while not Path("broken", runs.WEIGHTS).exists():
+        try:
+            quick("broken", **given)
+        except KeyboardInterrupt:
+            stops += 1
+    assert stops > 12
+    assert weights("broken") == unbroken
+    assert tree("broken").keys() == set(runs.FILES)
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+def test_a_killed_command_resumes_even_from_a_truncated_checkpoint(release, hard_release, vector_file, how):
+    line = (
+        "mars-model",
+        "train",
+        "--embeddings",
+        vector_file,
+        "--max-epochs",
+        4,
+        "--target",
+        "en",
+        "--dataset",
+        release.folder,
+    )
+    with started(*line, "--out", "run") as process:
+        wait_for(Path("run", runs.CHECKPOINT).exists)
+        process.send_signal(how)
+        assert "Traceback" not in process.communicate(timeout=60)[1]
+    assert "finish the run" in refuses("mars-model", "evaluate", "run", "--dataset", release.folder)
+    assert "other data" in refuses(*line[:-1], hard_release.folder, "--out", "run")
+    shutil.copytree("run", "cut")
+    write(Path("cut", runs.CHECKPOINT), Path("cut", runs.CHECKPOINT).read_bytes()[:-100])
+    for out in ("run", "cut"):
+        succeeds(*line, "--out", out)
+    assert weights("run") == weights("cut")
+
+
+def test_two_processes_train_as_one_does(release, vector_file):
+    line = [
+        "train",
+        "--dataset",
+        release.folder,
+        "--model",
+        "dynamic",
+        "--embeddings",
+        vector_file,
+        "--method",
+        "joint",
+    ]
+    line += ["--target", "de", "--max-steps", 2, "--batch-size", 7]
+    launcher = command_line("torchrun", "--nproc-per-node", 2, "--master-addr", "127.0.0.1", "--rdzv-backend", "c10d")
+    launcher += ["--rdzv-endpoint", "127.0.0.1:0", "--local-addr", "127.0.0.1", "-m", "mars_model"]
+    subprocess.run([*launcher, *map(str, line), "--out", "two"], check=True, timeout=300)
+    succeeds("mars-model", *line, "--out", "one")
+    one, two = (
+        torch.cat([tensor.flatten() for tensor in load_file(f"{out}/{runs.WEIGHTS}").values()])
+        for out in ("one", "two")
+    )
+    assert (one - two).abs().mean() < 1e-6  # a step moves each weight by about 1e-3
+
+
+@pytest.mark.parametrize(
+    ("more", "cause"),
+    [
+        (["--target", "fr"], "no train samples in fr"),
+        (["--method", "joint", "--target", "en"], "both a source and a target"),
+        (["--embeddings", "missing.vec"], "no vector file"),
+        (["--embeddings", "nobody/nothing"], "Could not download nobody/nothing"),
+        (["--device", "cuda:7"], "no device"),
+        (["--out", "mine"], "other than a run"),
+    ],
+)
+def test_bad_input_is_refused_before_any_work(release, more, cause):
+    write("mine/notes.txt", "mine")
+    assert cause in refuses("mars-model", "train", "--dataset", release.folder, "--out", "run", *more)
+    assert list(tree(".")) == ["mine/notes.txt"]
+
+
+def test_a_missing_torch_is_named(monkeypatch):
+    monkeypatch.setattr("mars_model.commands.options.find_spec", lambda name: None)
+    assert ".[model]" in refuses("mars-model", "train", "--out", "run")
+
+
+def test_an_epoch_has_every_sample_once():
+    steps = epoch_steps(Stage("a", ("en", "de")), {"en": 101, "de": 5}, Settings(), np.random.default_rng(0))
+    seen = sorted((language, row) for step in steps for language, rows in step for row in rows)
+    assert seen == sorted([*(("en", row) for row in range(101)), *(("de", row) for row in range(5))])
+
+
+def test_fresh_false_responses_keep_the_hard_protocol(hard_release):
+    samples = load_samples(hard_release, "en", "train")
+    rows = np.arange(len(samples))
+    first, second = (FalseResponses(samples, True).draw(rows, 9, 4, np.random.default_rng(seed)) for seed in (0, 1))
+    assert (first != second)[:, 1:].mean() > 0.5
+    for row, (true, *false) in zip(rows, first, strict=True):
+        assert true == samples.true_responses[row]
+        assert not set(false) & {true, *samples.inputs.context[row]}
+        assert set(false) <= set(samples.inputs.responses[samples.documents == samples.documents[row]].ravel())

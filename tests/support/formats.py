@@ -1,0 +1,98 @@
+"""One conversation, as each supported program would write it. Each writer returns the path to build from."""
+
+import csv
+import gzip
+import io
+import json
+from datetime import datetime
+from pathlib import Path
+
+from tests.support.logs import NICKS, site_lines, typed, write
+
+DAY = "2020-01-05"
+MODES = {"ann": "@", "bob": "+"}
+
+
+def ubuntu(folder, turns):
+    return write(Path(folder, "2020/01/05/#lab.txt"), site_lines(turns))
+
+
+def irssi(folder, turns, name="#lab.log"):
+    lines = ["--- Log opened Sat Jan 04 23:58:01 2020", "23:58 -!- zed [z@host] has joined #lab"]
+    lines += ["--- Day changed Sun Jan 05 2020", "00:01  * zed waves"]
+    lines += [f"{time} <{MODES.get(by, ' ')}{by}> {typed(to, text)}" for time, by, to, text in turns]
+    return write(Path(folder, name), [*lines, "--- Log closed Sun Jan 05 23:00:00 2020"])
+
+
+def irssi_gzipped(folder, turns):
+    return write(Path(folder, "#lab.log.1.gz"), gzip.compress(irssi(Path(folder, ".plain"), turns).read_bytes()))
+
+
+def weechat(folder, turns, name="irc.libera.#lab.weechatlog"):
+    lines = [f"{DAY} 09:00:00\t-->\tzed (z@host) has joined #lab", f"{DAY} 09:00:01\t *\tzed waves"]
+    lines += [f"{DAY} {time}:30\t{MODES.get(by, '')}{by}\t{typed(to, text)}" for time, by, to, text in turns]
+    return write(Path(folder, name), lines)
+
+
+def znc(folder, turns, name=f"libera/#lab/{DAY}.log"):
+    lines = ["[09:00:00] *** Joins: zed (z@host)", "[09:00:01] * zed waves", "[09:00:02] -zed- notice"]
+    return write(Path(folder, name), lines + [f"[{time}:30] <{by}> {typed(to, text)}" for time, by, to, text in turns])
+
+
+def eggdrop(folder, turns):
+    lines = ["[09:00:00] zed (z@host) joined #lab.", "[09:00:01] Action: zed waves"]
+    lines += [f"[{time}:30] <{by}> {typed(to, text)}" for time, by, to, text in turns]
+    return write(Path(folder, "lab.log.05Jan2020"), [*lines, "[00:00:00] --- Mon Jan  6 2020"])
+
+
+def slack(folder, turns, index="channels.json"):
+    records = [{"type": "message", "subtype": "channel_join", "user": "UANN", "text": "<@UANN> has joined", "ts": "1"}]
+    for at, (time, by, to, text) in enumerate(turns):
+        text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+        record = {"type": "message", "user": f"U{by.upper()}", "text": text}
+        record["ts"] = str(datetime.fromisoformat(f"{DAY}T{time}Z").timestamp())
+        if to and at % 2:
+            record["text"] = f"<@U{to.upper()}> {text}"
+        elif to:
+            record |= {"thread_ts": "0.1", "parent_user_id": f"U{to.upper()}"}
+        records.append(record)
+    write(Path(folder, "channels.json"), "[]")
+    write(Path(folder, index), json.dumps([{"id": "C1", "name": "lab"}]))
+    write(Path(folder, "users.json"), json.dumps([{"id": f"U{nick.upper()}", "name": nick} for nick in NICKS]))
+    write(Path(folder, f"lab/{DAY}.json"), json.dumps(records, indent=1))
+    return Path(folder)
+
+
+def telegram(folder, turns, kind="public_supergroup"):
+    records, last = [{"id": 1, "type": "service", "date": f"{DAY}T09:00:00", "text": ""}], {}
+    for number, (time, by, to, text) in enumerate(turns, 2):
+        record = {"id": number, "type": "message", "date": f"{DAY}T{time}:30", "from": by, "text": text}
+        if to in last:
+            record["reply_to_message_id"] = last[to]
+        elif to:
+            record["text"] = [{"type": "mention_name", "text": to.title(), "user_id": NICKS.index(to)}, f", {text}"]
+        records.append(record | {"from_id": f"user{NICKS.index(by)}"})
+        last[by] = number
+    write(Path(folder, "photos/photo_1.jpg"), b"\xff\xd8\xff\0")
+    write(
+        Path(folder, "result.json"), json.dumps({"name": "#lab", "type": kind, "id": 7, "messages": records}, indent=1)
+    )
+    return Path(folder)
+
+
+def csv_table(folder, turns, delimiter=",", time=lambda clock: f"{DAY} {clock}"):
+    text = io.StringIO()
+    table = [[time(clock), "#lab", by, to, said] for clock, by, to, said in turns]
+    csv.writer(text, delimiter=delimiter).writerows([["time", "channel", "speaker", "addressee", "text"], *table])
+    return write(Path(folder, "chat.csv"), text.getvalue())
+
+
+def jsonl_table(folder, turns):
+    records = (
+        {"time": f"{DAY}T{time}:00Z", "channel": "#lab", "speaker": by, "text": typed(to, text)}
+        for time, by, to, text in turns
+    )
+    return write(Path(folder, "chat.jsonl"), list(map(json.dumps, records)))
+
+
+WRITERS = [ubuntu, irssi, irssi_gzipped, weechat, znc, eggdrop, slack, telegram, csv_table, jsonl_table]
