@@ -1,6 +1,6 @@
 """Compare the build's language decisions with plain langdetect on each whole document.
 
-python benchmarks/language_decisions.py LOGS
+python -m benchmarks.language_decisions LOGS
 """
 
 import sys

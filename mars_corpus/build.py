@@ -106,7 +106,7 @@ def _survey_all(
     pool: Workers, files: Iterable[tuple[str, int]], total: int, earlier: Release | None, plan: Plan, inventory: Path
 ) -> dict[str, Place]:
     places = {}
-    batches = _batches(files, Earlier(earlier and earlier.folder / INVENTORY))
+    batches = _batches(files, Earlier(earlier.folder / INVENTORY if earlier else None))
     with progress("Reading logs", total) as advance, inventory.open("w", encoding="ascii", newline="") as lines:
         for results in pool.map(survey, batches):
             for entry, place in results:

@@ -100,3 +100,10 @@ def _exchange(first: Path, second: Path) -> bool:
 def is_hub_name(name: str) -> bool:
     """Whether `name` is NAMESPACE/NAME, and neither a local path nor a mistyped one inside a local folder."""
     return bool(HUB_NAME.fullmatch(name)) and not Path(name).parent.is_dir()
+
+
+def is_vacant(folder: Path) -> bool:
+    """True of a missing or empty folder, and of one whose first write was cut short."""
+    if not folder.is_dir():
+        return not folder.exists()
+    return all(path.name in DESKTOP_LITTER or path.match(".*.json.part") for path in folder.iterdir())

@@ -5,7 +5,14 @@ from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
 
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token, snapshot_download
+from huggingface_hub import (
+    CommitOperation,
+    CommitOperationAdd,
+    CommitOperationDelete,
+    HfApi,
+    get_token,
+    snapshot_download,
+)
 from huggingface_hub.errors import HFValidationError
 
 from mars_corpus.errors import MarsError
@@ -46,7 +53,7 @@ def upload(
     api = HfApi()
     with hub_errors(f"upload to {name}", f"Check the connection, and that your token may write to {name}."):
         address = api.create_repo(name, repo_type=kind, private=private, exist_ok=True)
-        found = api.repo_info(name, repo_type=kind)
+        found = api.dataset_info(name) if kind == "dataset" else api.model_info(name)
         present = {sibling.rfilename for sibling in found.siblings or ()} - {".gitattributes"}
         if private and not found.private:
             raise MarsError(f"{name} is public. Publish with --public (private=False), or make it private first.")
@@ -62,7 +69,10 @@ def upload(
                 "Publish under a new name, or make it public in its settings first."
             )
         stale = sorted(path for path in present - set(files) if any(fnmatch(path, pattern) for pattern in ours))
-        operations = [*(CommitOperationAdd(*pair) for pair in files.items()), *map(CommitOperationDelete, stale)]
+        operations: list[CommitOperation] = [
+            *(CommitOperationAdd(*pair) for pair in files.items()),
+            *map(CommitOperationDelete, stale),
+        ]
         commit = api.create_commit(name, operations, commit_message=f"Upload {tag or kind}", repo_type=kind)
         if tag:
             api.create_tag(name, tag=tag, revision=commit.oid, repo_type=kind, exist_ok=True)

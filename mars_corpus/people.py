@@ -38,7 +38,8 @@ def renamer(names: Iterable[str], new_name: Callable[[str], str]) -> Callable[[s
             lengths.setdefault(first[0], set()).add(len(name))
 
     def rename(text: str) -> str:
-        pieces, done = [], 0
+        pieces: list[str] = []
+        done = 0
         for word in WORD.finditer(text):
             start = word.start()
             for length in sorted(lengths.get(word[0].lower(), ()), reverse=True) if start >= done else ():

@@ -21,9 +21,7 @@ def publish(release: Release, name: str, *, public: bool = False, dry_run: bool 
         hub.require_token()
     result = audit(release)
     if result.faults:
-        raise MarsError(
-            f"{release.folder} fails the audit: {'; '.join(result.faults)}. Build it again, and see `mars-corpus audit`."
-        )
+        raise MarsError(f"{release.folder} fails the audit: {'; '.join(result.faults)}. See `mars-corpus audit`.")
     with TemporaryDirectory() as scratch:
         write_text(card := Path(scratch, CARD), render_card(release, result.measures))
         files = {path: release.folder / path for path in (MANIFEST, *(shard.path for shard in release.shards))} | {

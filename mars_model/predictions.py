@@ -1,4 +1,4 @@
-"""Any system's answers as JSON Lines: {"id": ..., "candidates": 2, "addressee": NICK, "response": POSITION}. No torch."""
+"""Any system's answers, as JSON Lines. No torch."""
 
 import json
 from collections.abc import Collection, Iterator, Mapping

@@ -11,7 +11,7 @@ from safetensors.torch import save
 from torch import Tensor
 
 from mars_corpus.errors import MarsError
-from mars_corpus.files import DESKTOP_LITTER, write_json, write_text, written_aside
+from mars_corpus.files import write_json, write_text, written_aside
 from mars_model.card import render_card
 from mars_model.models import MODELS, Model
 from mars_model.trainer import Position, Trainer
@@ -35,12 +35,6 @@ def read_config(folder: Path) -> dict[str, Any]:
     except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
         raise MarsError(f"{folder} is not a run: it has no sound {CONFIG}. Make one with `mars-model train`.") from None
     return config
-
-
-def is_vacant(folder: Path) -> bool:
-    """True of a missing or empty folder, and of one whose first write was cut short."""
-    leftovers = DESKTOP_LITTER | {f".{CONFIG}.part"}
-    return not folder.exists() or (folder.is_dir() and {path.name for path in folder.iterdir()} <= leftovers)
 
 
 def new_model(config: dict[str, Any], vectors: Vectors) -> Model:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -33,8 +34,10 @@ class Inputs:
         return len(self.context)
 
     def take(self, rows: np.ndarray | slice, responses: np.ndarray | None = None) -> "Inputs":
-        arrays = {field.name: getattr(self, field.name)[rows] for field in fields(self)[2:]}
-        return replace(self, **arrays | ({} if responses is None else {"responses": responses}))
+        arrays: dict[str, Any] = {field.name: getattr(self, field.name)[rows] for field in fields(self)[2:]}
+        if responses is not None:
+            arrays["responses"] = responses
+        return replace(self, **arrays)
 
     @property
     def slots(self) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import softmax
 
 from mars_corpus.errors import MarsError
-from mars_corpus.files import is_hub_name, replacing
+from mars_corpus.files import is_hub_name, is_vacant, replacing
 from mars_corpus.hub import download, upload
 from mars_model import runs
 from mars_model.conversations import as_inputs, as_row
@@ -61,7 +61,7 @@ class Selector:
     def save_pretrained(self, folder: str | Path) -> None:
         """Into a new folder, or in place of a run."""
         folder = Path(folder)
-        if not runs.is_vacant(folder):
+        if not is_vacant(folder):
             runs.own_config(folder)
             if others := sorted({path.name for path in folder.iterdir()} - set(runs.FILES)):
                 raise MarsError(f"{folder} holds {others[0]}, which saving would remove. Choose another folder.")
@@ -81,7 +81,7 @@ class Selector:
 
 def _ranked(pairs: np.ndarray, names: Sequence[str], responses: Sequence[str]) -> Prediction:
     """`pairs` [slots, responses] sums to 1. The answer is the best pair, and the lists hold its marginals."""
-    slot, response = np.unravel_index(pairs.argmax(), pairs.shape)
+    slot, response = divmod(int(pairs.argmax()), pairs.shape[1])
     addressees = [{"name": name, "probability": float(pairs[at].sum())} for at, name in enumerate(names, 1)]
     replies = [
         {"text": text, "index": at, "probability": float(pairs[:, at].sum())} for at, text in enumerate(responses)

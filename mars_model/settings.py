@@ -22,7 +22,9 @@ class Settings:
     critic_steps: int = 5
 
 
-DEFAULTS = {
-    "ranker": Settings(64, 3e-3, 0.05, max_epochs=10, neighbours=4, anneal=True, rebalance=True),
-    "dynamic": Settings(),
-}
+def default_settings(model: str, samples: int) -> Settings:
+    """Five passes suit the ranker on a month of logs. A small release needs more, to take enough steps."""
+    if model == "dynamic":
+        return Settings()
+    epochs = min(max(5, 40_000 // samples), 30)
+    return Settings(64, 2e-3, 0.05, max_epochs=epochs, neighbours=4, anneal=True, rebalance=True)

@@ -12,7 +12,7 @@ import torch
 
 from mars_corpus.console import note
 from mars_corpus.errors import MarsError
-from mars_corpus.files import file_digest, locked, write_json
+from mars_corpus.files import file_digest, is_vacant, locked, write_json
 from mars_corpus.release import Release
 from mars_corpus.version import __version__
 from mars_model import runs
@@ -21,7 +21,7 @@ from mars_model.devices import Team, choose_device, teamwork
 from mars_model.methods import Stage, plan_stages
 from mars_model.models import MODELS, Model
 from mars_model.samples import load_samples
-from mars_model.settings import DEFAULTS, Settings
+from mars_model.settings import Settings, default_settings
 from mars_model.trainer import Position, Split, Trainer
 from mars_model.vector_files import reopen_vectors
 from mars_model.vectors import Vectors
@@ -83,7 +83,7 @@ def train(
         raise MarsError(f"Unknown model {model!r}. Choose from: {', '.join(MODELS)}.")
     release, out, chosen = Release.open(dataset), Path(out), choose_device(device)
     stages = plan_stages(release, method, source, target)
-    if not runs.is_vacant(out):
+    if not is_vacant(out):
         runs.own_config(out)
     if init:
         start = runs.read_config(Path(init))
@@ -93,8 +93,9 @@ def train(
         vectors = reopen_vectors(start["vectors"], Path(init))
     else:
         vectors = MODELS[model].open_vectors(embeddings)
+    defaults = default_settings(model, sum(release.rows(language, "train") for language in stages[-1].languages))
     recipe = Recipe(
-        model, method, stages, replace(DEFAULTS[model], **settings), architecture or {}, Path(init) if init else None
+        model, method, stages, replace(defaults, **settings), architecture or {}, Path(init) if init else None
     )
     with teamwork(chosen) as team:
         if not follow(recipe, Data(release, vectors), out, chosen, team) and team.leader:
@@ -166,7 +167,7 @@ def _config(recipe: Recipe, data: Data) -> dict[str, Any]:
 
 def _claim(out: Path, config: dict[str, Any]) -> bool:
     """Make `out` this run's folder. Returns whether the run is finished."""
-    if runs.is_vacant(out):
+    if is_vacant(out):
         out.mkdir(parents=True, exist_ok=True)
         write_json(out / runs.CONFIG, config)
         return False

@@ -48,7 +48,7 @@ class FileVectors(Vectors):
             for word, row in _entries(paths):
                 words.append(word)
                 rows += row.tobytes()
-            tensors = {
+            tensors: dict[str, np.ndarray] = {
                 "words": np.frombuffer("\n".join(words).encode(), np.uint8),
                 "rows": np.frombuffer(rows, np.float16).reshape(len(words), -1),
             }

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -18,6 +18,17 @@ CHUNK = 20_000
 
 def words_of(text: str) -> list[str]:
     return WORD.findall(text[:MAX_CHARACTERS].lower())
+
+
+class Bags(NamedTuple):
+    """Texts as their units, which take far less memory than their vectors."""
+
+    counts: sparse.csr_matrix  # [texts, units]
+    table: np.ndarray  # [units, width]
+
+    def vectors(self, texts: np.ndarray | slice) -> np.ndarray:
+        """Of length 1, or 0 for a text without a known unit."""
+        return torch.nn.functional.normalize(torch.from_numpy(self.counts[texts] @ self.table)).numpy()
 
 
 class Vectors(ABC):
@@ -38,14 +49,23 @@ class Vectors(ABC):
     def save(self, folder: Path) -> None:  # noqa: B027
         """Put into a run's folder whatever `config` cannot find again."""
 
-    def embed(self, texts: Sequence[str], language: str) -> np.ndarray:
-        """[len(texts), width] in float16, of length 1, or 0 for a text without a known unit."""
-        embedded = np.zeros((len(texts), self.width), np.float16)
+    def bags(self, texts: Sequence[str], language: str) -> Bags:
+        lengths, parts = [0], [np.zeros(0, np.int32)]
         for start in range(0, len(texts), CHUNK):
             units = self.units(texts[start : start + CHUNK], language)
-            used, columns = np.unique(np.fromiter(chain.from_iterable(units), np.int64), return_inverse=True)
-            bounds = np.cumsum([0, *map(len, units)])
-            counts = sparse.csr_matrix((np.ones(len(columns), np.float32), columns, bounds), (len(units), len(used)))
-            sums = torch.from_numpy(counts @ self.table(used).astype(np.float32))
-            embedded[start : start + CHUNK] = torch.nn.functional.normalize(sums).half().numpy()
+            lengths += map(len, units)
+            parts.append(np.fromiter(chain.from_iterable(units), np.int32))
+        numbers = np.concatenate(parts)
+        used = np.bincount(numbers) > 0
+        columns = (np.cumsum(used, dtype=np.int32) - 1)[numbers]
+        counts = sparse.csr_matrix(
+            (np.ones(len(columns), np.int8), columns, np.cumsum(lengths)), (len(texts), used.sum())
+        )
+        return Bags(counts, self.table(np.flatnonzero(used)).astype(np.float32))
+
+    def embed(self, texts: Sequence[str], language: str) -> np.ndarray:
+        """[len(texts), width] in float16."""
+        bags, embedded = self.bags(texts, language), np.zeros((len(texts), self.width), np.float16)
+        for start in range(0, len(texts), CHUNK):
+            embedded[start : start + CHUNK] = bags.vectors(slice(start, start + CHUNK))
         return embedded

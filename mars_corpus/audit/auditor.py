@@ -66,7 +66,7 @@ def audit(release: Release) -> Audit:
                     advance(len(rows))
             if tally.counts["samples"]:
                 result.measures[language] = tally.finish(language)
-    macro = {name: [one[name] for one in result.measures.values() if one[name] is not None] for name in MEASURES}
+    macro = {name: [value for one in result.measures.values() if (value := one[name]) is not None] for name in MEASURES}
     result.measures["macro"] = {name: float(np.mean(values)) if values else None for name, values in macro.items()}
     return result
 
@@ -89,7 +89,7 @@ def _documents(
     """(Name, samples, messages). The two configs list documents in one order, and a translation has no corpus."""
     corpus = _rows(release, f"{language}-corpus", split, result)
     for name, rows in groupby(_rows(release, language, split, result), itemgetter("document")):
-        messages = None if "translation" in release.manifest else []
+        messages: list[Row] | None = None if "translation" in release.manifest else []
         for document in corpus:
             if document["document"] == name:
                 messages = document["messages"]

@@ -13,8 +13,8 @@ def _ranges(ctx: click.Context, param: click.Parameter, values: tuple[str, ...])
     """`2013,2015-2017`, or None for `all`."""
     if "all" in values:
         return None
-    kind = click.IntRange(1, 12) if param.name == "months" else click.IntRange(1000, 9999)
-    numbers = []
+    kind: click.ParamType = click.IntRange(1, 12) if param.name == "months" else click.IntRange(1000, 9999)
+    numbers: list[int] = []
     for part in ",".join(values).replace(",", " ").split():
         first, _, last = part.partition("-")
         start, stop = sorted(kind.convert(end, param, ctx) for end in (first, last or first))

@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 
 from mars_corpus.errors import MarsError
-from mars_corpus.files import DESKTOP_LITTER, write_json, written_aside
+from mars_corpus.files import is_vacant, write_json, written_aside
 
 FORMAT_VERSION = 1
 STATE = ".mars-crawl"
@@ -24,9 +24,8 @@ class Day:
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        if folder.exists() and not (folder / STATE).is_dir():
-            if not folder.is_dir() or {path.name for path in folder.iterdir()} - DESKTOP_LITTER:
-                raise MarsError(f"{folder} holds files that no crawl wrote. Choose a new or empty folder for --out.")
+        if not is_vacant(folder) and not (folder / STATE).is_dir():
+            raise MarsError(f"{folder} holds files that no crawl wrote. Choose a new or empty folder for --out.")
 
     def path(self, day: date, name: str) -> Path:
         return self.folder / f"{day:%Y/%m/%d}" / name

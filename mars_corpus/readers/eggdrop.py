@@ -33,8 +33,8 @@ def read(file: LogFile) -> Iterator[Log]:
             counted.append((day, message))
 
     calendar: dict[int, str] = {}
-    anchor = min(anchors, default=None)
-    for count in range(day + 1) if anchor is not None else ():
+    anchor = min(anchors, default=0)
+    for count in range(day + 1) if anchors else ():
         anchor = count if count in anchors else anchor
         try:
             calendar[count] = str(date.fromisoformat(anchors[anchor]) + timedelta(count - anchor))

@@ -102,15 +102,10 @@ def _logs(file: LogFile, rows: list[Row]) -> Iterator[Log]:
     for line, row in rows:
         if not row["speaker"].strip():
             raise MarsError(f"{file.path}, line {line}, has no speaker. Fill it in, or remove the row.")
-        time = row["time"].strip()
-        cells.append(
-            Cell(
-                line,
-                f"{row.get('date', '')} {time}".strip()
-                if CLOCK_ALONE.match(time) and row.get("date") != time
-                else time,
-            )
-        )
+        written = row["time"].strip()
+        if CLOCK_ALONE.match(written) and row.get("date") != row["time"]:
+            written = f"{row.get('date', '')} {written}".strip()
+        cells.append(Cell(line, written))
     times = parse_times(cells, file.path)
     instants = [time.replace(tzinfo=time.tzinfo or UTC) for time in times]
     order = list(range(len(rows)))

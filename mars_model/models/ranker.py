@@ -13,7 +13,7 @@ from mars_model.models.base import IMPOSSIBLE, Model, Output
 from mars_model.models.texts import SIMILARITIES, TextEncoder
 from mars_model.piece_vectors import InputVectors
 from mars_model.samples import Inputs
-from mars_model.vectors import Vectors
+from mars_model.vectors import Bags, Vectors
 
 HEADS, POOLS, MATCH = 4, 8, 16
 PRIOR_WEIGHT = 0.3
@@ -28,7 +28,7 @@ class Ranker(Model):
     class Config:
         width: int = 64
         layers: int = 1
-        dropout: float = 0.1
+        dropout: float = 0.2
         # Each of these can be turned off, to measure what it contributes.
         addresses: bool = True  # who addressed or named whom in the context
         overlap: bool = True  # words, letters and typing shapes that a response shares with a message
@@ -58,16 +58,12 @@ class Ranker(Model):
         self.score = _mlp(width, width // 2, 1)
 
     def fit(self, training: Sequence[Inputs]) -> None:
-        self.texts.count_ngrams([inputs.texts for inputs in training])
+        self.texts.rarity.count([inputs.texts for inputs in training])
 
-    def prepare(self, inputs: Inputs) -> np.ndarray:
-        return (
-            self.vectors.embed(inputs.texts, inputs.language)
-            if self.config.encoder
-            else np.zeros((len(inputs.texts), self.vectors.width), np.float16)
-        )
+    def prepare(self, inputs: Inputs) -> Bags:
+        return self.vectors.bags(inputs.texts, inputs.language)
 
-    def forward(self, inputs: Inputs, prepared: np.ndarray) -> Output:
+    def forward(self, inputs: Inputs, prepared: Bags) -> Output:
         """Shapes: B samples, C context messages, A slots, R responses."""
         send, config = self.tensor, self.config
         read = self.texts(inputs, prepared, send)

@@ -1,14 +1,13 @@
 """`reproduce`: which cells the paper's experiments need, and their scores on the test split."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from mars_corpus.errors import MarsError
-from mars_corpus.files import DESKTOP_LITTER, locked, write_json
+from mars_corpus.files import is_vacant, locked, write_json
 from mars_corpus.release import SIZES, Release
 from mars_model.baselines import chance, tfidf
 from mars_model.devices import choose_device
@@ -19,7 +18,7 @@ from mars_model.reproduce.grid import Cell, Grid, family
 from mars_model.reproduce.report import write_report
 from mars_model.reproduce.results import ALL, MOST_AGENTS, Results
 from mars_model.samples import load_all
-from mars_model.settings import DEFAULTS
+from mars_model.settings import Settings
 from mars_model.training import Data
 from mars_model.translation import DEFAULT_MODEL, Translator, translate_release
 
@@ -51,11 +50,11 @@ def reproduce(
         raise MarsError(
             f"The translation's language, {translate_to}, is no target. See --translate-to and --no-translation."
         )
-    if out.exists() and not (out / MARKER).exists() and {path.name for path in out.iterdir()} - DESKTOP_LITTER:
+    if not is_vacant(out) and not (out / MARKER).exists():
         raise MarsError(f"{out} holds other files. Choose a new or empty folder for --out.")
     translate = Translator(translator, source, translate_to, chosen) if translate_to else None
     data = Data(release, Dynamic.open_vectors(embeddings))
-    base = replace(DEFAULTS["dynamic"], **settings)
+    base = Settings(**settings)
     grid = Grid(out, base, learning_rates or [base.learning_rate], weight_decays or [base.weight_decay], chosen)
 
     with locked(out):
@@ -65,7 +64,7 @@ def reproduce(
         results = Results(release, source, list(targets), list(seeds), grid)
         _measure(results, tested, data)
         if translate and translate_to:
-            origins = {"translated": (translate_to, translate), "subset": (source, _unchanged)}
+            origins: dict[str, Any] = {"translated": (translate_to, translate), "subset": (source, _unchanged)}
             tested = []
             for name, (language, function) in list(origins.items())[: 2 if translate_samples else 1]:
                 made = translate_release(release, source, language, out / name, function, translate_samples)

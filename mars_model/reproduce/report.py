@@ -71,7 +71,7 @@ def _sections(results: Results) -> Iterable[str]:
         )
         yield _table(["Method", *results.origins()], rows)
     yield "## Figure 5: accuracy by the number of agents"
-    yield "The all-language models, on the test samples of all their languages together. The responder counts as an agent."
+    yield "The all-language models, on the test samples of all their languages. The responder counts as an agent."
     yield "![ADR-RES by agents in the context](figure5.png)"
 
 

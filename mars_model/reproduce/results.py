@@ -82,7 +82,9 @@ class Results:
 
     def agents(self, method: str, size: int) -> tuple[np.ndarray, np.ndarray]:
         """ADR-RES and samples by agents in the context, from 2 up, pooled over the languages."""
-        right, samples = sum(self.by_agents[cell_name(method, ALL), one, size] for one in self.languages("five")[:-1])
+        right, samples = np.sum(
+            [self.by_agents[cell_name(method, ALL), one, size] for one in self.languages("five")[:-1]], 0
+        )
         return np.where(samples, 100 * right / np.maximum(samples, 1), np.nan), samples
 
 
