@@ -176,7 +176,9 @@ def _notes(job: Job, account: Account) -> list[str]:
             notes.append(f"{name} is a zip archive. Unpack it, and build from the folder.")
             continue
         first_line = job.file(name).head.strip().partition("\n")[0].strip()[:100]
-        notes.append(f"{name} is in no known format (see --format). Its first line: {first_line!r}.")
+        notes.append(f"{name} is in no known format. Its first line: {first_line!r}.")
+    if account.unknown_files:
+        notes.append("See --format. A CSV or JSON Lines table needs the columns time, speaker and text.")
     if account.damaged_characters:
         notes.append(
             f"{account.damaged_characters:,} damaged characters became U+FFFD, the first in "

@@ -9,7 +9,8 @@ from mars_corpus.messages import Log, Message
 from mars_corpus.sources import Source
 
 INVISIBLE = re.compile(
-    r"\x03(?:\d\d?(?:,\d\d?)?)?|[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+    r"\x03(?:\d\d?(?:,\d\d?)?)?|\x1b\[[\d;]{0,20}m|"  # IRC's colours, and a terminal's
+    r"[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
 )
 ADDRESS = re.compile(r"@?([^\s,:;]++)\s*+[,:;]\s*+(?=.)|@([^\s,:;]++)\s++")
 RELAYED = re.compile(r"(?:\[\w{1,20}\] )?<([^<>]{1,64})>:? (.+)", re.DOTALL)

@@ -94,7 +94,7 @@ def _read(job: Job, file: LogFile, entry: Entry) -> list[tuple[Document, Draw]]:
     entry.damaged = file.check_encoding(has_messages=bool(sampled or dropped))
     if not sampled and not dropped:
         understood = not file.dropped["not understood"] or set(+file.dropped) - {"not understood", "blank"}
-        entry.skipped = file.skipped or ("empty" if understood else UNKNOWN)
+        entry.skipped = file.skipped or ("no text" if file.dropped["no text"] else "empty" if understood else UNKNOWN)
     return sampled
 
 

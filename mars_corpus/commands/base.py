@@ -1,6 +1,8 @@
 """What both command lines share: one-line errors and option types."""
 
 import errno
+import io
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,8 @@ class Commands(click.Group):
     """A group whose commands fail with one line, not a traceback."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # chat is in more scripts than some terminals have
         try:
             return super().invoke(ctx)
         except click.UsageError as error:

@@ -21,6 +21,7 @@ PRIVATE = "private conversation"
 ATTACHMENT = re.compile(r"\.(?:jpe?g|png|gif|web[pm]|tgs|mp[34]|m4a|mov|mkv|og[ga]|opus|wav|pdf|vcard)$", re.IGNORECASE)
 DAY_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)")
 DAY_IN_FOLDERS = re.compile(r"(?:^|/)(\d{4})[-/](\d\d)[-/](\d\d)$")
+TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 WIDE_LINE = re.compile(r"\d\0\d\0:\0\d\0\d|(?:\0[ -~]){40}")  # UTF-16, read a byte at a time
 MOST_DAMAGED_LINES = 0.2
 
@@ -59,7 +60,9 @@ class LogFile:
 
     @cached_property
     def text(self) -> str:
-        return self.data.decode(self.encoding, "replace").removeprefix("\ufeff")
+        """Less a terminal's colour codes. Lines end in LF, whatever they ended in."""
+        text = TERMINAL_COLOUR.sub("", self.data.decode(self.encoding, "replace").removeprefix("\ufeff"))
+        return text.replace("\r\n" if "\n" in text else "\r", "\n")
 
     @cached_property
     def head(self) -> str:
@@ -67,8 +70,8 @@ class LogFile:
         return self.text[:HEAD_CHARACTERS]
 
     def lines(self) -> list[str]:
-        """The lines, split at LF alone and less their CR. The first is line 1."""
-        lines = self.text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+        """The lines, split at LF alone. The first is line 1."""
+        lines = self.text.removesuffix("\n").split("\n")
         if len(longest := max(lines, key=len)) > MAX_LINE_CHARACTERS:
             raise MarsError(
                 f"{self.path}, line {lines.index(longest) + 1}, is over the limit of {MAX_LINE_CHARACTERS:,} "
@@ -126,7 +129,7 @@ class LogFile:
             wrong = not self.is_attachment and bool(WIDE_LINE.search(self.head))
         elif wrong := "\ufffd" in self.text:
             damaged = self.text.count("\ufffd") - self.data.count("\ufffd".encode())
-            lines = [line.rstrip("\r\ufffd") for line in self.text.split("\n") if not line.isascii()]
+            lines = [line.rstrip("\ufffd") for line in self.text.split("\n") if not line.isascii()]
             wrong = damaged > 0 and sum("\ufffd" in line for line in lines) > MOST_DAMAGED_LINES * len(lines)
         if wrong:
             raise MarsError(

@@ -10,10 +10,11 @@ from mars_corpus.messages import Log, Message
 from mars_corpus.readers.base import PRIVATE, LogFile
 
 MODES = " @+%~&!"
-SAID = re.compile(r"\[?(\d\d:\d\d)(?::\d\d)?\]? <([^>]{1,64})>(.*)")
+SAID = re.compile(r"\ufeff?\s*+\[?(\d\d:\d\d)(?::\d\d)?\]?\s++<([^>]{1,64})>(.*)")
 EVENT = re.compile(
     r"\[?\d\d:\d\d(?::\d\d)?\]?[ \t]++"
-    r"(?:(?P<action>\* |Action: )|(?P<notice>-(?![!-]))|(?:-!- |\*\*\* |Nick change: )?(?:Joins: |Parts: |Quits: )?)"
+    r"(?:(?P<action>\* |Action: )|(?P<notice>-(?![!-]))"
+    r"|(?P<mark>-!- |\*\*\* |Nick change: )?(?:Joins: |Parts: |Quits: )?)"
     r"(?P<nick>[^\s:]++)(?: (?:is now known as|->) (?P<renamed>\S+))?"
 )
 # strftime writes months in the user's language. Polish and Croatian share names for different months, so are left out.
@@ -52,7 +53,7 @@ def message_or_event(file: LogFile, number: int, line: str, bystanders: set[str]
         return Message(number, said[1], said[2].lstrip(MODES), said[3])
     if event := EVENT.match(line):
         file.dropped["action" if event["action"] else "notice" if event["notice"] else "system line"] += 1
-        if not event["notice"] and (event.start("nick") > line.index(" ") + 1 or " (" in line):
+        if not event["notice"] and (event["action"] or event["mark"] or " (" in line):
             bystanders.update(filter(None, event.group("nick", "renamed")))
     else:
         file.dropped["not understood" if line.strip() else "blank"] += 1

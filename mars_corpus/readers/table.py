@@ -5,7 +5,6 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from datetime import UTC
 from itertools import islice, pairwise
 from typing import Any
 
@@ -77,10 +76,14 @@ def read_csv(file: LogFile) -> Iterator[Log]:
 
 def _record(line: str) -> dict[str, Any]:
     try:
-        record = json.loads(line)
+        record = json.loads(line) if line.lstrip().startswith("{") else None
     except (ValueError, RecursionError):
         return {}
     return {ours: record[name] for ours, name in columns_of(record).items()} if isinstance(record, dict) else {}
+
+
+def _has_records(file: LogFile) -> bool:
+    return "{" in file.head and any(map(_record, file.text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN]))
 
 
 def read_jsonl(file: LogFile) -> Iterator[Log]:
@@ -107,11 +110,10 @@ def _logs(file: LogFile, rows: list[Row]) -> Iterator[Log]:
             written = f"{row.get('date', '')} {written}".strip()
         cells.append(Cell(line, written))
     times = parse_times(cells, file.path)
-    instants = [time.replace(tzinfo=time.tzinfo or UTC) for time in times]
     order = list(range(len(rows)))
     if all(time.date() != UNDATED for time in times):
-        newest_first = all(a >= b for a, b in pairwise(instants)) and instants[:1] != instants[-1:]
-        order = sorted(reversed(order) if newest_first else order, key=instants.__getitem__)
+        newest_first = all(a >= b for a, b in pairwise(times)) and times[:1] != times[-1:]
+        order = sorted(reversed(order) if newest_first else order, key=times.__getitem__)
 
     nobody = NO_ONE - {row["speaker"].strip().lower() for _, row in rows}
     logs: dict[tuple[str, str | None], Log] = {}
@@ -131,8 +133,4 @@ def _logs(file: LogFile, rows: list[Row]) -> Iterator[Log]:
 
 
 CSV = Reader("csv", lambda file: bool(_header(file)), read_csv)
-JSONL = Reader(
-    "jsonl",
-    lambda file: file.head.lstrip()[:1] == "{" and bool(_record(file.text.lstrip().partition("\n")[0])),
-    read_jsonl,
-)
+JSONL = Reader("jsonl", _has_records, read_jsonl)

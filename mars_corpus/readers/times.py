@@ -20,12 +20,13 @@ class Cell(NamedTuple):
 
 
 def parse_times(cells: Sequence[Cell], path: Path) -> list[datetime]:
-    """Clock times stay as written, whatever their zone. A time without a date falls on UNDATED."""
+    """A time with a zone becomes UTC, and any other stays as written. A time without a date falls on UNDATED."""
     day_first = _day_first(cells, path)
     times = []
     for line, value in cells:
         try:
-            times.append(_parse(value, day_first))
+            time = _parse(value, day_first)
+            times.append(time.replace(tzinfo=None) - ((time.date() != UNDATED and time.utcoffset()) or timedelta()))
         except (ValueError, OverflowError, OSError):
             raise MarsError(
                 f"{path}, line {line}: {value!r:.40} is not a time. Write it as 2024-01-31 18:05."
@@ -59,7 +60,12 @@ def _parse(value: str, day_first: bool) -> datetime:
         if len(value) > 60 or not re.search(r"\d:\d|\d{4}", value):
             raise
         first, other = (
-            parse(value, default=default, dayfirst=day_first and not value[:4].isdigit(), ignoretz=True)
+            parse(
+                value,
+                default=default,
+                dayfirst=day_first and not value[:4].isdigit(),
+                tzinfos=lambda _name, offset: offset,
+            )
             for default in (datetime.min, datetime(4, 3, 2))
         )
         if first != other and (first.date(), other.date()) != (UNDATED, date(4, 3, 2)):

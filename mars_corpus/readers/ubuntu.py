@@ -7,8 +7,8 @@ from mars_corpus.messages import Log, Message
 from mars_corpus.readers.base import LogFile, Reader
 from mars_corpus.readers.irc import MODES
 
-MESSAGE = re.compile(r"\[(\d\d:\d\d)\] <([^>]{1,64})>(.*)")
-ANY_LINE = re.compile(r"^(?:\[\d\d:\d\d\] (?:<[^>\n]{1,64}>| \* |-\S+:\S+- )|=== )", re.MULTILINE)
+MESSAGE = re.compile(r"\ufeff?\s*+\[(\d\d:\d\d)\]\s++<([^>]{1,64})>(.*)")
+ANY_LINE = re.compile(r"^(?:\[\d\d:\d\d\]\s(?:<[^>\n]{1,64}>| \* |-\S+:\S+- )|=== )", re.MULTILINE)
 EVENT = re.compile(r"(?:(===)|\[\d\d:\d\d\] (?:( \*)|(-)))\s?([^\s:]+)(?:.* is now known as (\S+))?")
 OLD_ADDRESS = re.compile(r"\s*@?(?:[^\s\]]*\] )+[^\s,:;]*")
 

@@ -71,6 +71,9 @@ def test_bots_are_known_by_name_and_not_by_substring():
     "save",
     [
         lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
+        lambda text: text.replace("] <", "]\xa0<"),
+        lambda text: text.replace("[", "\x1b[32m[").replace(">", ">\x1b[0m"),
         "\ufeff".__add__,
         lambda text: text.replace("\n", "\n\n"),
         "My log\n".__add__,

@@ -1,7 +1,7 @@
 import gzip
 import json
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import pytest
@@ -88,6 +88,7 @@ def test_a_file_of_many_days_is_cut_into_days(name, lines):
         lambda time: f"{time:%d.%m.%Y %H:%M}",
         lambda time: f"{time:%b %d, %Y %I:%M %p}",
         lambda time: f"{time:%Y/%m/%d %H:%M}",
+        lambda time: time.astimezone(timezone(timedelta(hours=5.5))).isoformat(),
         lambda time: int(time.timestamp()),
         lambda time: int(time.timestamp() * 1000),
         lambda time: f"{time.timestamp() / 86400 + 25569:.8f}",
