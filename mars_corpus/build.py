@@ -53,7 +53,7 @@ def build(
     with replacing(out) as folder:
         earlier = None if readers else _reusable(replaceable_release(out))  # their code is not in the key
         root = logs if logs.is_dir() else logs.parent
-        job = Job(root, folder.parent, options, (*readers, *READERS), _rules(options))
+        job = Job(root, folder.parent, options, (*readers, *READERS), _rules(options, readers))
         account = Account()
         languages.factory()  # loaded once, for all the forked workers
         with Workers(workers or default_workers(), job) as pool:
@@ -78,10 +78,11 @@ def build(
     return Built(Release(out), notes)
 
 
-def _rules(options: BuildOptions) -> str:
+def _rules(options: BuildOptions, readers: Sequence[Reader]) -> str:
     package = Path(__file__).parent
     code = [file_digest(path) for path in sorted([*package.rglob("*.py"), *package.rglob("*.toml")])]
-    return digest_of([code, np.__version__, pa.__version__, asdict(options) | {"split": None, "split_at": None}])
+    code += [np.__version__, pa.__version__, *(reader.name for reader in readers)]
+    return digest_of([code, asdict(options) | {"split": None, "split_at": None}])
 
 
 def _reusable(release: Release | None) -> Release | None:

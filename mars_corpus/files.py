@@ -72,6 +72,8 @@ def locked(folder: Path) -> Iterator[None]:
 def replacing(folder: Path) -> Iterator[Path]:
     """Yield an empty folder, which takes the place of `folder` in one step once the block has ended well."""
     folder = folder.resolve()
+    if folder == Path.cwd() or os.path.ismount(folder):
+        raise MarsError(f"{folder} is in use as the working folder or a mount point. Choose a folder inside it.")
     work = folder.parent / f".{folder.name}.mars-partial"
     new, old = work / "new", work / "old"
     with locked(folder):

@@ -34,7 +34,13 @@ class Workers:
         if self.count > 1:
             context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
             self.pool = ProcessPoolExecutor(self.count, context, _start, (self.shared,))
-            self.pool.submit(int)  # forks now, before the progress bar has a thread
+            if sys.platform == "linux":
+                # Fork now, before the progress bar has a thread, and let no worker see a Ctrl-C while it starts.
+                before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+                try:
+                    self.pool.submit(int)
+                finally:
+                    signal.pthread_sigmask(signal.SIG_SETMASK, before)
         return self
 
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:

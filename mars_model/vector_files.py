@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from mars_corpus.errors import MarsError
 from mars_corpus.files import digest_of, file_digest, is_hub_name, written_aside
@@ -43,17 +44,9 @@ class FileVectors(Vectors):
         """The files are parsed once, and kept in the cache in binary."""
         digest = digest_of([(path.name, file_digest(path)) for path in paths])[:40]
         stored = cache_folder() / f"vectors-1-{digest}.safetensors"
-        if not stored.exists():
-            words, rows = [], bytearray()
-            for word, row in _entries(paths):
-                words.append(word)
-                rows += row.tobytes()
-            tensors: dict[str, np.ndarray] = {
-                "words": np.frombuffer("\n".join(words).encode(), np.uint8),
-                "rows": np.frombuffer(rows, np.float16).reshape(len(words), -1),
-            }
-            with written_aside(stored) as aside:
-                save_file(tensors, aside)
+        with FileLock(f"{stored}.lock"):  # under torchrun, every process comes here at once
+            if not stored.exists():
+                _convert(paths, stored)
         return cls(stored, digest)
 
     def units(self, texts: Sequence[str], language: str) -> list[list[int]]:
@@ -91,6 +84,19 @@ def reopen_vectors(config: dict[str, Any], run: Path) -> Vectors:
     if "files" in config:
         return FileVectors(run / STORED, config["files"])
     return (InputVectors if config.get("layer") == "input" else EncoderVectors)(config["encoder"], config["revision"])
+
+
+def _convert(paths: Sequence[Path], stored: Path) -> None:
+    words, rows = [], bytearray()
+    for word, row in _entries(paths):
+        words.append(word)
+        rows += row.tobytes()
+    tensors: dict[str, np.ndarray] = {
+        "words": np.frombuffer("\n".join(words).encode(), np.uint8),
+        "rows": np.frombuffer(rows, np.float16).reshape(len(words), -1),
+    }
+    with written_aside(stored) as aside:
+        aside.write_bytes(save(tensors))
 
 
 def _entries(paths: Sequence[Path]) -> Iterator[tuple[str, np.ndarray]]:

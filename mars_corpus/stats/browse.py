@@ -13,13 +13,12 @@ from mars_corpus.release import Release
 
 def random_samples(release: Release, language: str, split: str, count: int, seed: int = 0) -> list[dict[str, Any]]:
     total = release.rows(language, split)
-    wanted = sorted(random.Random(seed).sample(range(total), min(count, total)))
-    rows, start = [], 0
+    wanted = random.Random(seed).sample(range(total), min(count, total))
+    rows, start = {}, 0
     for table in release.tables(language, split):
-        if here := [at - start for at in wanted if start <= at < start + len(table)]:
-            rows += table.take(here).to_pylist()
+        rows |= {at: table.slice(at - start, 1).to_pylist()[0] for at in wanted if start <= at < start + len(table)}
         start += len(table)
-    return rows
+    return [rows[at] for at in wanted]
 
 
 def find_sample(release: Release, languages: Sequence[str], name: str) -> dict[str, Any]:

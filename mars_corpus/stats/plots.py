@@ -43,7 +43,7 @@ def _draw(release: Release) -> Iterator[tuple[str, Axes]]:
             _over_time(days, len(dated) <= DAILY_UP_TO),
         )
 
-    yield "Agents in a context, the responder included", _shares(agents, "agents")
+    yield "Agents in a context", _shares(agents, "agents, the responder included")
     outside = distances.pop(0, 0)
     label = f"messages back ({outside / (distances.total() + outside):.1%} spoke before the context)"
     yield "Distance to the addressee's last message", _shares(distances, label, outside)
@@ -93,7 +93,7 @@ def _shares(counts: Counter[int], label: str, others: int = 0) -> Axes:
     axes = _axes()
     axes.bar(list(counts), [count / (counts.total() + others) for count in counts.values()], color=COLOUR)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set(xlabel=label, ylabel="of samples")
     return axes
 
