@@ -10,13 +10,13 @@ from pathlib import Path
 from mars_corpus.release import SIZES, Release
 from mars_model.baselines import baselines
 from mars_model.evaluation import evaluate, score_file
-from mars_model.metrics import METRICS, macro, mean
+from mars_model.metrics import macro, mean
 from mars_model.training import train
 
 FIVE = ["en", "it", "hr", "de", "pt"]
 PAPER, HARD = (Release(folder) for folder in sys.argv[1:3])
 GRID, WORK = map(Path, sys.argv[3:5])
-SHORT = {"model": "dynamic", "max_epochs": 12, "patience": 3}  # as in docs/paper.md
+SHORT = {"model": "dynamic", "max_epochs": 6, "patience": 3}
 
 
 def scored(name, release, languages=(), split="test", run=None, **recipe):
@@ -42,15 +42,8 @@ def row(*cells):
 
 
 def full_row(name, scores, languages=FIVE):
-    row(
-        name,
-        *(
-            over(scores, languages, size).describe()
-            + " | "
-            + " / ".join(f"{over(scores, languages, size).value(one):.1f}" for one in METRICS[1:])
-            for size in SIZES
-        ),
-    )
+    means = (over(scores, languages, size) for size in SIZES)
+    row(name, *(f"{one.describe()} | {one.value('adr'):.1f} / {one.value('res'):.1f}" for one in means))
 
 
 def difference(name, first, second, languages=FIVE):
@@ -100,10 +93,10 @@ def english():
 
 def parts():
     """On validation, since these choose the design."""
-    whole = scored("ranker-0", PAPER, FIVE, "validation")
+    whole = scored("whole", PAPER, FIVE, "validation", max_epochs=3)
     full_row("whole", whole)
     for part in ("addresses", "overlap", "ngrams", "encoder", "joint"):
-        without = scored(f"without-{part}", PAPER, FIVE, "validation", architecture={part: False})
+        without = scored(f"without-{part}", PAPER, FIVE, "validation", max_epochs=3, architecture={part: False})
         difference(f"without {part}", without, whole)
 
 
@@ -113,7 +106,7 @@ def dynamic_choices():
     usual = scored("epoch", PAPER, ["en"], "validation", **recipe)
     full_row("default", usual, ["en"])
     minilm = {"embeddings": ["sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"]}
-    for name, change in (("minilm", minilm), ("shuffled", {"neighbours": 1}), ("seed-1", {"seed": 1})):
+    for name, change in (("minilm", minilm), ("shuffled", {"neighbours": 1})):
         difference(name, scored(f"epoch-{name}", PAPER, ["en"], "validation", **recipe, **change), usual, ["en"])
 
 

@@ -22,7 +22,7 @@ with TemporaryDirectory() as scratch, faults.Site(logs) as site:
     )
     took = seconds(line)
     print(
-        f"{len(site.requests):,} requests in {took:.0f} s; same bytes: {tree(Path(scratch, 'out'), False) == tree(logs)}"
+        f"{len(site.requests):,} requests in {took:.0f} s; identical: {tree(Path(scratch, 'out'), False) == tree(logs)}"
     )
     times = sorted(request.time for request in site.requests)
     for window in (1, 10):

@@ -3,9 +3,11 @@
 import hashlib
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from typing import Any
 
 from mars_corpus.inventory import UNKNOWN, Entry, Found
+from mars_corpus.readers import LogFile
 
 KEPT = "kept"
 NAMED_FILES = 20
@@ -54,3 +56,30 @@ class Account:
             "account": {unit: dict(fates.most_common()) for unit, fates in self.fates.items()},
             "damaged_characters": self.damaged_characters,
         }
+
+    def notes(self, file: Callable[[str], LogFile], encoding: str) -> list[str]:
+        notes = []
+        for name in self.unknown_files:
+            if name.endswith(".zip"):
+                notes.append(f"{name} is a zip archive. Unpack it, and build from the folder.")
+                continue
+            first_line = file(name).head.strip().partition("\n")[0].strip()[:100]
+            notes.append(f"{name} is in no known format. Its first line: {first_line!r}.")
+        if self.unknown_files:
+            notes.append("See --format. A CSV or JSON Lines table needs the columns time, speaker and text.")
+        if self.damaged_characters:
+            notes.append(
+                f"{self.damaged_characters:,} damaged characters became U+FFFD, the first in "
+                f"{self.damaged_files[0]}. If the logs are not {encoding}, use --encoding."
+            )
+        return notes
+
+    def why_nothing(self) -> str:
+        for unit, remedy in (
+            ("samples", "A day needs replies to earlier speakers, and 10 different texts."),
+            ("documents", "See --min-addressed and --languages."),
+            ("files", "See docs/own-logs.md for the formats, and --include-private."),
+        ):
+            if reasons := [f"{reason} ({count:,})" for reason, count in self.fates[unit].items() if reason != KEPT]:
+                return f"all {unit} were dropped: {', '.join(reasons)}. {remedy}"
+        return "nothing was read."

@@ -1,20 +1,15 @@
 """From logs to a release."""
 
-import os
-import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-import pyarrow as pa
-
-from mars_corpus import languages
+from mars_corpus import languages, reuse
 from mars_corpus.account import KEPT, Account
 from mars_corpus.card import finish_release
 from mars_corpus.console import progress
 from mars_corpus.errors import MarsError
-from mars_corpus.files import digest_of, file_digest, replacing
+from mars_corpus.files import file_digest, replacing
 from mars_corpus.inventory import Earlier, Entry, walk
 from mars_corpus.options import BuildOptions
 from mars_corpus.plan import Bundle, Plan
@@ -51,17 +46,17 @@ def build(
         raise MarsError(f"{logs} has no files. Run `mars-corpus crawl`, or name a folder or file of logs.")
 
     with replacing(out) as folder:
-        earlier = None if readers else _reusable(replaceable_release(out))  # their code is not in the key
+        earlier = None if readers else reuse.reusable(replaceable_release(out))  # their code is not in the key
         root = logs if logs.is_dir() else logs.parent
-        job = Job(root, folder.parent, options, (*readers, *READERS), _rules(options, readers))
+        job = Job(root, folder.parent, options, (*readers, *READERS), reuse.rules(options, readers))
         account = Account()
         languages.factory()  # loaded once, for all the forked workers
         with Workers(workers or default_workers(), job) as pool:
             plan = Plan(options, account)
             places = _survey_all(pool, walk(logs, out), total, earlier, plan, folder / INVENTORY)
-            notes = _notes(job, account)
+            notes = account.notes(job.file, options.encoding)
             if not account.fates["samples"][KEPT]:
-                raise MarsError(" ".join([f"No samples in {logs}:", _why_nothing(account), *notes]))
+                raise MarsError(" ".join([f"No samples in {logs}:", account.why_nothing(), *notes]))
             shards = _write_all(pool, list(plan.bundles()), places, earlier, folder)
         details = {
             "options": options.public(),
@@ -76,19 +71,6 @@ def build(
         finish_release(folder, [shard for pair in shards.values() for shard in pair], details)
         replaceable_release(out)
     return Built(Release(out), notes)
-
-
-def _rules(options: BuildOptions, readers: Sequence[Reader]) -> str:
-    package = Path(__file__).parent
-    code = [file_digest(path) for path in sorted([*package.rglob("*.py"), *package.rglob("*.toml")])]
-    code += [np.__version__, pa.__version__, *(reader.name for reader in readers)]
-    return digest_of([code, asdict(options) | {"split": None, "split_at": None}])
-
-
-def _reusable(release: Release | None) -> Release | None:
-    if release and (inventory := release.folder / INVENTORY).is_file():
-        return release if file_digest(inventory) == release.manifest.get("reuse", {}).get("inventory") else None
-    return None
 
 
 def _batches(files: Iterable[tuple[str, int]], earlier: Earlier) -> Iterator[list[tuple[str, Entry | None]]]:
@@ -122,7 +104,7 @@ def _survey_all(
 def _write_all(
     pool: Workers, bundles: list[Bundle], places: dict[str, Place], earlier: Release | None, folder: Path
 ) -> dict[str, list[Shard]]:
-    shards = {bundle.key: _carry_over(earlier, bundle.key, folder) for bundle in bundles}
+    shards = {bundle.key: reuse.carry_over(earlier, bundle.key, folder) for bundle in bundles}
     due = sorted((bundle for bundle in bundles if not shards[bundle.key]), key=lambda bundle: -bundle.messages)
 
     unread = {kept.file: kept.file_key for bundle in due for kept in bundle.documents if kept.file not in places}
@@ -133,14 +115,7 @@ def _write_all(
                 raise MarsError(f"{entry.name} changed during the build. Run the command again.")
             places[entry.name] = place
 
-    tasks = (
-        (
-            folder,
-            bundle,
-            [Place(places[kept.file].file, places[kept.file].row + kept.position) for kept in bundle.documents],
-        )
-        for bundle in due
-    )
+    tasks = ((folder, bundle, [places[kept.file].after(kept.position) for kept in bundle.documents]) for bundle in due)
     with progress("Writing shards", len(due)) as advance:
         for bundle, written in zip(due, pool.map(_write, tasks), strict=True):
             shards[bundle.key] = written
@@ -151,49 +126,3 @@ def _write_all(
 def _write(job: Job, task: tuple[Path, Bundle, list[Place]]) -> list[Shard]:
     folder, bundle, places = task
     return write_shards(folder, bundle.language, bundle.split, bundle.number, bundle.names, places, job.options.context)
-
-
-def _carry_over(earlier: Release | None, key: str, folder: Path) -> list[Shard]:
-    """The earlier release's shards of the same documents, if they are still whole."""
-    if not earlier:
-        return []
-    paths = earlier.manifest["reuse"]["shards"].get(key, ())
-    shards = [shard for shard in earlier.shards if shard.path in paths]
-    if not all(map(earlier.intact, shards)):
-        return []
-    for shard in shards:
-        (folder / shard.config).mkdir(exist_ok=True)
-        try:
-            os.link(earlier.folder / shard.path, folder / shard.path)
-        except OSError:  # a file system without hard links
-            shutil.copyfile(earlier.folder / shard.path, folder / shard.path)
-    return shards
-
-
-def _notes(job: Job, account: Account) -> list[str]:
-    notes = []
-    for name in account.unknown_files:
-        if name.endswith(".zip"):
-            notes.append(f"{name} is a zip archive. Unpack it, and build from the folder.")
-            continue
-        first_line = job.file(name).head.strip().partition("\n")[0].strip()[:100]
-        notes.append(f"{name} is in no known format. Its first line: {first_line!r}.")
-    if account.unknown_files:
-        notes.append("See --format. A CSV or JSON Lines table needs the columns time, speaker and text.")
-    if account.damaged_characters:
-        notes.append(
-            f"{account.damaged_characters:,} damaged characters became U+FFFD, the first in "
-            f"{account.damaged_files[0]}. If the logs are not {job.options.encoding}, use --encoding."
-        )
-    return notes
-
-
-def _why_nothing(account: Account) -> str:
-    for unit, remedy in (
-        ("samples", "A day needs replies to earlier speakers, and 10 different texts."),
-        ("documents", "See --min-addressed and --languages."),
-        ("files", "See docs/own-logs.md for the formats, and --include-private."),
-    ):
-        if reasons := [f"{reason} ({count:,})" for reason, count in account.fates[unit].items() if reason != KEPT]:
-            return f"all {unit} were dropped: {', '.join(reasons)}. {remedy}"
-    return "nothing was read."

@@ -74,8 +74,8 @@ class _Detector(Detector):
         prob *= _likelihoods(word) + alpha / self.BASE_FREQ
 
     def _normalize_prob(self, prob: np.ndarray) -> float:
-        prob /= prob.sum()
-        return prob.max()
+        prob /= np.add.reduce(prob)
+        return prob[prob.argmax()]
 
 
 @lru_cache(maxsize=20_000)

@@ -25,6 +25,9 @@ class Place(NamedTuple):
     file: Path
     row: int
 
+    def after(self, rows: int) -> "Place":
+        return Place(self.file, self.row + rows)
+
 
 def set_aside(sampled: Sequence[tuple[Document, Draw]], path: Path) -> None:
     """Write one row per document: its messages and its draw."""

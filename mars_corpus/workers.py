@@ -1,5 +1,6 @@
 """Worker processes that give results in order, hold few of them at once, and never outlive the command."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -67,6 +68,8 @@ class Workers:
 def _start(shared: Any) -> None:
     global _shared
     _shared = shared
+    gc.freeze()  # the collector would scan, and so copy, everything inherited from the parent
+    gc.set_threshold(100_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -52,4 +52,4 @@ def test_run_1_gives_the_same_probabilities(name):
 
     prediction = Selector.from_pretrained("run").predict(stored["conversation"])
     found = [entry["probability"] for key in ("addressees", "responses") for entry in prediction[key]]
-    assert found == pytest.approx(stored["probabilities"], abs=1e-3)
+    assert found == pytest.approx(stored["probabilities"], abs=2e-4)
