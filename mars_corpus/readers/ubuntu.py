@@ -10,7 +10,7 @@ from mars_corpus.readers.irc import MODES
 MESSAGE = re.compile(r"\ufeff?\s*+\[(\d\d:\d\d)\]\s++<([^>]{1,64})>(.*)")
 ANY_LINE = re.compile(r"^(?:\[\d\d:\d\d\]\s(?:<[^>\n]{1,64}>| \* |-\S+:\S+- )|=== )", re.MULTILINE)
 EVENT = re.compile(r"(?:(===)|\[\d\d:\d\d\] (?:( \*)|(-)))\s?([^\s:]+)(?:.* is now known as (\S+))?")
-OLD_ADDRESS = re.compile(r"\s*@?(?:[^\s\]]*\] )+[^\s,:;]*")
+OLD_ADDRESS = re.compile(r"\s*+@?(?:[^\s\]]*+\] )++[^\s,:;]*+(?=\s*+[,:;]\s*+\S)")
 
 
 def read(file: LogFile) -> Iterator[Log]:
@@ -36,7 +36,7 @@ def read(file: LogFile) -> Iterator[Log]:
 def _close_gap(message: Message, spaced: set[str]) -> Message:
     """The old logger put a space after every `]`, so `ann[x] ie: hi` addresses ann[x]ie."""
     match = OLD_ADDRESS.match(message.text)
-    if not match or match[0].strip().removeprefix("@").lower() not in spaced or match[0].endswith(" "):
+    if not match or match[0].strip().removeprefix("@").lower() not in spaced:
         return message
     return message._replace(text=match[0].replace(" ", "") + message.text[match.end() :])
 

@@ -54,6 +54,7 @@ def test_the_old_format_puts_a_space_after_a_bracket():
     )
     assert document.speakers[:2] == document.addressees[1:3] == ["ann[x]ie", "cyd[a]"]
     assert document.texts[1:3] == ["hi", "see [1] here"]
+    assert read("[03:41] <ann[x] ie> hello", "[03:42] <cyd> ann[x] ie says hi").texts[1] == "ann[x] ie says hi"
 
 
 def test_only_known_bridges_are_unwrapped():
