@@ -21,6 +21,7 @@ USER_AGENT = f"{AGENT}/{__version__} (research crawler for the M-ARS dataset)"
 MAX_DOWNLOAD_BYTES = 64 * 2**20
 MAX_RETRY_AFTER = 3_600
 MAX_REDIRECTS = 5
+SLACK = 1.05  # requests arrive less evenly than they leave
 DEADLINE_TIMEOUTS = 10  # a whole download may take this many time-outs
 GIVE_UP_AFTER = 20  # addresses in a row that failed every attempt
 TEMPORARY = {408, 425, 429, 500, 502, 503, 504}
@@ -168,7 +169,7 @@ class Client:
                 left := max(self._next_request, self._paused_until) - time.monotonic()
             ) > 0 and not self.stopped.wait(left):
                 pass
-            self._next_request = time.monotonic() + self.delay
+            self._next_request = time.monotonic() + self.delay * SLACK
         if self.stopped.is_set():
             raise Failure("the crawl was stopped")
 
