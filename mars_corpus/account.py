@@ -11,13 +11,14 @@ from mars_corpus.readers import LogFile
 
 KEPT = "kept"
 NAMED_FILES = 20
-SITE_DOCUMENT = re.compile(r"\d{4}-\d\d-\d\d/#")
+SITE_DOCUMENT = re.compile(r"\d{4}-\d\d-\d\d/#.*ubuntu")
 
 
 class Account:
     def __init__(self) -> None:
         self.fates: dict[str, Counter[str]] = {unit: Counter() for unit in ("files", "lines", "documents", "samples")}
         self.formats: Counter[str] = Counter()
+        self.has_ubuntu_channel = False
         self.damaged_characters = 0
         self.damaged_files: list[str] = []
         self.unknown_files: list[str] = []
@@ -31,10 +32,7 @@ class Account:
         self.fates["documents"].update(entry.dropped_documents)
         self.damaged_characters += entry.damaged
         if entry.documents:
-            elsewhere = entry.format == "ubuntu" and not all(
-                SITE_DOCUMENT.match(found.name) for found in entry.documents
-            )
-            self.formats["ubuntu-like" if elsewhere else entry.format] += 1
+            self.formats[entry.format] += 1
         if entry.damaged and len(self.damaged_files) < NAMED_FILES:
             self.damaged_files.append(entry.name)
         if entry.skipped == UNKNOWN and len(self.unknown_files) < NAMED_FILES:
@@ -45,6 +43,7 @@ class Account:
         self.fates["lines"]["in a dropped document"] += found.counts["messages"]
 
     def add_document(self, found: Found) -> None:
+        self.has_ubuntu_channel |= bool(SITE_DOCUMENT.match(found.name))
         self.fates["documents"][KEPT] += 1
         self.fates["lines"][KEPT] += found.counts["messages"]
         self.fates["samples"].update({KEPT: found.counts["samples"], **found.dropped_samples})
@@ -53,6 +52,7 @@ class Account:
         return {
             "input_digest": self.inputs.hexdigest(),
             "formats": dict(sorted(self.formats.items())),
+            "from_ubuntu": self.has_ubuntu_channel and list(self.formats) == ["ubuntu"],
             "account": {unit: dict(fates.most_common()) for unit, fates in self.fates.items()},
             "damaged_characters": self.damaged_characters,
         }

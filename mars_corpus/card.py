@@ -41,7 +41,7 @@ def finish_release(folder: Path, shards: Sequence[Shard], details: dict[str, Any
 def render_card(release: Release, probes: dict[str, dict[str, float | None]] | None = None) -> str:
     """`probes` holds the audit's figures by language. No chat text, nick or file name goes into a card."""
     manifest = release.manifest
-    ubuntu = list(manifest["formats"]) == ["ubuntu"] and not manifest["model_written"]
+    ubuntu = manifest.get("from_ubuntu", False) and not manifest["model_written"]
     totals = {language: release.totals(language) for language in manifest["statistics"]}
     packaged = PACKAGE / "data" / "dataset_card.md"
     source = packaged if packaged.exists() else PACKAGE.parent / "dataset_card.md"

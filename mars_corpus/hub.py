@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import (
     CommitOperation,
@@ -14,8 +15,16 @@ from huggingface_hub import (
     snapshot_download,
 )
 from huggingface_hub.errors import HFValidationError
+from huggingface_hub.utils import tqdm
 
 from mars_corpus.errors import MarsError
+
+
+class _SlowOnly(tqdm):
+    """A progress bar that stays away when everything is in the cache."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs | {"delay": 2})
 
 
 @contextmanager
@@ -34,7 +43,11 @@ def hub_errors(action: str, remedy: str) -> Iterator[None]:
 def download(name: str, kind: str, patterns: Sequence[str], remedy: str, revision: str | None = None) -> Path:
     """The cached folder of a Hub repository (`kind` is dataset or model), with the files that match `patterns`."""
     with hub_errors(f"download {name}", remedy):
-        return Path(snapshot_download(name, repo_type=kind, revision=revision, allow_patterns=list(patterns)))
+        return Path(
+            snapshot_download(
+                name, repo_type=kind, revision=revision, allow_patterns=list(patterns), tqdm_class=_SlowOnly
+            )
+        )
 
 
 def require_token() -> None:

@@ -92,7 +92,7 @@ def translate_release(
             tables = (_translated(table, translations) for table in _subset(release, source, split, quotas))
             shards.append(write_shard(folder, target, split, 0, tables))
             statistics[split] = {"documents": len(quotas), "messages": len(texts), "samples": shards[-1].rows}
-        details = {key: release.manifest[key] for key in ("options", "model_written", "formats")}
+        details = {key: release.manifest.get(key) for key in ("options", "model_written", "formats", "from_ubuntu")}
         origin = {"source": source, "target": target, "of": release.fingerprint}
         finish_release(folder, shards, details | {"translation": origin, "statistics": {target: statistics}})
     return Release(out)

@@ -167,7 +167,7 @@ def test_the_card_claims_the_public_domain_for_ubuntu_alone(release):
     card = (release.folder / "README.md").read_text()
     assert "license_name: public-domain" in card
     assert f"| en | 8 | 480 | {release.rows('en', 'train')} |" in card
-    own = build(formats.irssi("logs", conversation()), "own", BuildOptions(), workers=1).release
+    own = build(formats.ubuntu("logs", conversation()), "own", BuildOptions(), workers=1).release
     assert "license" not in (own.folder / "README.md").read_text()
 
 
