@@ -15,6 +15,11 @@ class Stage:
     pace: tuple[str, ...] = ()  # if set, a step sums a batch of every language, and an epoch is the largest of these
     adversaries: tuple[tuple[str, str], ...] = ()  # (source, target) pairs, each with a critic
 
+    @property
+    def transfers(self) -> bool:
+        """Whether it follows pre-training."""
+        return self.name not in ("train", "pretrain")
+
 
 def stages_of(method: str, sources: Sequence[str], targets: Sequence[str]) -> list[Stage]:
     """With several targets, `joint` and `wgan` start from one model that was fine-tuned on all of them together."""

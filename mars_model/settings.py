@@ -10,6 +10,7 @@ class Settings:
     batch_size: int = 32
     learning_rate: float = 1e-3
     weight_decay: float = 1e-4
+    transfer_rate: float = 1e-4  # the learning rate of the stages after pre-training
     max_epochs: int = 30
     patience: int = 5
     max_steps: int | None = None
@@ -27,4 +28,4 @@ def default_settings(model: str, samples: int) -> Settings:
     if model == "dynamic":
         return Settings()
     epochs = min(max(5, 40_000 // samples), 30)
-    return Settings(64, 2e-3, 0.05, max_epochs=epochs, neighbours=4, anneal=True, rebalance=True)
+    return Settings(64, 2e-3, 0.05, 5e-4, max_epochs=epochs, neighbours=4, anneal=True, rebalance=True)

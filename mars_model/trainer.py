@@ -58,10 +58,9 @@ class Trainer:
         self.model, self.stage, self.settings, self.team = model, stage, settings, team
         self.train, self.validation = train, validation
         self.false = {language: FalseResponses(split.samples, hard) for language, split in train.items()}
+        self.rate = settings.transfer_rate if stage.transfers else settings.learning_rate
         kind = torch.optim.AdamW if settings.anneal else torch.optim.Adam
-        self.optimizer = kind(
-            model.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
-        )
+        self.optimizer = kind(model.parameters(), self.rate, weight_decay=settings.weight_decay, fused=True)
         torch.manual_seed(self._random().integers(2**63))
         self.critics = Critics(stage.adversaries, model.feature_width, model.device) if stage.adversaries else None
         self.best = deepcopy(model.state_dict())
@@ -104,7 +103,7 @@ class Trainer:
         torch.nn.utils.clip_grad_norm_(model.parameters(), MAX_GRADIENT_NORM)
         if settings.anneal:
             done = (number + 0.5) / self.total
-            self.optimizer.param_groups[0]["lr"] = settings.learning_rate * min(done / WARM_UP, 1) * (1 - done)
+            self.optimizer.param_groups[0]["lr"] = self.rate * min(done / WARM_UP, 1) * (1 - done)
         self.optimizer.step()
         return task_loss.detach() / len(batches)
 

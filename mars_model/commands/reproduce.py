@@ -21,7 +21,7 @@ def _numbers(kind: click.ParamType) -> Callable[[click.Context, click.Parameter,
 @click.option(
     "--learning-rates",
     callback=_numbers(click.FloatRange(0, min_open=True)),
-    help="Each cell keeps its best on validation. The paper: 0.001,0.0005,0.0001. [default: 0.001]",
+    help="Each cell keeps its best on validation. The paper: 0.001,0.0005,0.0001. [default: as in train]",
 )
 @click.option("--weight-decays", callback=_numbers(click.FloatRange(0)), help="Likewise. [default: 0.0001]")
 @click.option("--max-epochs", type=options.COUNT, help="For each cell. [default: 30]")

@@ -25,6 +25,7 @@ from mars_model.commands import options
 @click.option("--seed", type=click.IntRange(0, 2**32))
 @click.option("--batch-size", type=options.COUNT, help="Over all processes.")
 @click.option("--learning-rate", type=click.FloatRange(0, min_open=True))
+@click.option("--transfer-rate", type=click.FloatRange(0, min_open=True), help="The rate after pre-training.")
 @click.option("--weight-decay", type=click.FloatRange(0))
 @click.option("--max-epochs", type=options.COUNT, help="For each stage of the method.")
 @click.option("--max-steps", type=options.COUNT, help="For each stage of the method.")

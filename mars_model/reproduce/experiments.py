@@ -55,7 +55,7 @@ def reproduce(
     translate = Translator(translator, source, translate_to, chosen) if translate_to else None
     data = Data(release, Dynamic.open_vectors(embeddings))
     base = Settings(**settings)
-    grid = Grid(out, base, learning_rates or [base.learning_rate], weight_decays or [base.weight_decay], chosen)
+    grid = Grid(out, base, learning_rates, weight_decays or [base.weight_decay], chosen)
 
     with locked(out):
         out.mkdir(parents=True, exist_ok=True)

@@ -55,8 +55,9 @@ class Grid:
         """The cell's best run on validation, trained now unless it is finished."""
         init = cell.parent and self.run(cell.parent, seed)
         folders = []
-        for rate, decay in product(self.learning_rates, self.weight_decays):
-            settings = replace(self.settings, seed=seed, learning_rate=rate, weight_decay=decay)
+        field = "transfer_rate" if cell.stage.transfers else "learning_rate"
+        for rate, decay in product(self.learning_rates or [getattr(self.settings, field)], self.weight_decays):
+            settings = replace(self.settings, seed=seed, weight_decay=decay, **{field: rate})
             name = f"seed{seed}-rate{rate:g}-decay{decay:g}" + (f"-from-{_digest(init)[:8]}" if init else "")
             folders.append(self.folder / "runs" / cell.name / name)
             note(f"{cell.name}: {name}")

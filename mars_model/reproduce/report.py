@@ -108,7 +108,7 @@ def _json(results: Results) -> dict[str, Any]:
     return {
         "fingerprint": results.release.fingerprint,
         "settings": asdict(grid.settings)
-        | {"seed": results.seeds, "learning_rate": grid.learning_rates, "weight_decay": grid.weight_decays},
+        | {"seed": results.seeds, "learning_rates": grid.learning_rates, "weight_decay": grid.weight_decays},
         "runs": results.runs,
         "scores": scores,
         "differences": [
