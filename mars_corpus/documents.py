@@ -57,6 +57,9 @@ def make_document(log: Log, source: Source, dropped: Counter[str]) -> Document:
             continue
         if speaker not in spellings:
             spellings[speaker] = nicks.setdefault(clean(speaker).lower(), clean(speaker))
+        if not spellings[speaker]:
+            dropped["no speaker"] += 1
+            continue
         document.lines.append(line)
         document.times.append(time)
         document.speakers.append(spellings[speaker])

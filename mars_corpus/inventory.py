@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mars_corpus.errors import MarsError
 from mars_corpus.files import DESKTOP_LITTER
 
-UNKNOWN = "no known format"
+UNKNOWN, EXCLUDED = "no known format", "said by an excluded person"
 COUNTS = (
     *("documents", "messages", "words", "agents", "samples"),
     *("addressee_in_context", "false_in_context", "longer_wins"),

@@ -3,6 +3,7 @@
 from mars_corpus.account import KEPT
 from mars_corpus.build import Built
 from mars_corpus.console import print_table, printable
+from mars_corpus.inventory import EXCLUDED
 from mars_corpus.release import SPLITS
 
 
@@ -28,5 +29,7 @@ def print_report(built: Built) -> None:
     notes = list(built.notes)
     if missing := [language for language in manifest["options"]["languages"] if language not in release.languages]:
         notes.append(f"No data for: {', '.join(missing)}.")
+    if manifest["options"]["exclude_nicks"] and EXCLUDED not in manifest["account"]["lines"]:
+        notes.append("None of the excluded nicks speaks in these logs. Spell them as `mars-corpus show` does.")
     for line in (*notes, f"Wrote {release.folder} (fingerprint {release.fingerprint})."):
         print(printable(line))

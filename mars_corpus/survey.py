@@ -11,7 +11,7 @@ import numpy as np
 from mars_corpus import languages, people
 from mars_corpus.documents import Document, make_document
 from mars_corpus.files import digest_of
-from mars_corpus.inventory import UNKNOWN, Entry, Found
+from mars_corpus.inventory import EXCLUDED, UNKNOWN, Entry, Found
 from mars_corpus.options import BuildOptions
 from mars_corpus.readers import LogFile, Reader, choose_reader
 from mars_corpus.sampling import Draw, draw_samples
@@ -75,7 +75,7 @@ def _read(job: Job, file: LogFile, entry: Entry) -> list[tuple[Document, Draw]]:
             continue
         if options.exclude_nicks:
             before, document = len(document), people.exclude(document, options.exclude_nicks)
-            file.dropped["said by an excluded person"] += before - len(document)
+            file.dropped[EXCLUDED] += before - len(document)
         language, reason = _admit(document, source, options)
         if reason:
             dropped[reason] += 1

@@ -24,6 +24,7 @@ COLUMNS = {  # earlier names win
 REQUIRED = {"time", "speaker", "text"}
 NO_ONE = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null", "\\n"}
 CLOCK_ALONE = re.compile(r"\d\d?:\d\d")
+COULD_BE_HEADER = re.compile(r"(?!\[?\d).*(?:time|date|ts)", re.IGNORECASE)  # a log's line starts with its time
 HEADER_WITHIN = 20
 Row = tuple[int, dict[str, str]]
 
@@ -38,7 +39,7 @@ def columns_of(names: Iterable[str]) -> dict[str, str]:
 def _header(file: LogFile) -> tuple[int, str] | None:
     """How many lines stand above the header, and the delimiter."""
     for above, line in enumerate(islice(io.StringIO(file.head, None), HEADER_WITHIN)):
-        for delimiter in ",;\t|" if re.search("(?i)time|date|ts", line) else "":
+        for delimiter in ",;\t|" if COULD_BE_HEADER.match(line) else "":
             if columns_of(line.rstrip("\n").split(delimiter)):
                 return above, delimiter
     return None

@@ -39,7 +39,7 @@ def test_addresses(typed, addressee, text):
 
 def test_only_messages_with_text_are_kept_and_lines_count_from_one():
     document = read(
-        "=== ann waves", "[10:00]  * ann waves", "[10:00] -ann:#x- hi", "[10:00] <ann>", "[10:00] <ann> \x02"
+        "=== ann waves", "[10:00]  * ann waves", "[10:00] -ann:#x- hi", "[10:00] <@> hi", "[10:00] <ann> \x02"
     )
     assert document.lines == [6]
 

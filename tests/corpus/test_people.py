@@ -25,7 +25,7 @@ def everything(release):
 
 def test_an_excluded_person_leaves_no_trace_even_after_an_earlier_build():
     write_day("logs", extra=EXTRA)
-    succeeds("mars-corpus", "build")
+    assert "None of the excluded" in succeeds("mars-corpus", "build", "--exclude-nicks", write("gone.txt", "nobody"))
     theirs = {message["text"] for message in messages(Release("m-ars")) if message["speaker"].lower().startswith("ann")}
     succeeds("mars-corpus", "build", "--exclude-nicks", write("gone.txt", "ann\n"))
     release = Release("m-ars")

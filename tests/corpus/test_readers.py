@@ -150,6 +150,11 @@ def test_telegram_keeps_namesakes_apart_and_reads_a_whole_account():
     assert [message.speaker for message in log.messages] == ["Ann Lee", "Ann Lee_2"]
 
 
+def test_a_log_that_quotes_a_header_is_no_table():
+    (log,) = read(write("#a.txt", ["[10:00] <ann> my columns are id,time,user,message"]))
+    assert len(log.messages) == 1
+
+
 def test_format_overrules_recognition():
     path = formats.eggdrop("logs", TURNS).rename("logs/2020-01-05.log")
     assert rows(built(path), "en-corpus")[0]["channel"] == "logs"
