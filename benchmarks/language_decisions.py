@@ -8,7 +8,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from langdetect import LangDetectException
+from langdetect import DetectorFactory, LangDetectException, detect_langs
 
 from mars_corpus import languages
 from mars_corpus.documents import make_document
@@ -18,17 +18,22 @@ from mars_corpus.sources import Source, source_for
 
 
 def plain(texts: list[str]) -> str | None:
-    detector = languages.factory().create()
-    detector.append(languages.NOISE.sub(" ", " ".join(texts)))
     try:
-        return next((guess.lang for guess in detector.get_probabilities() if guess.prob > languages.CERTAINTY), None)
+        return next(
+            (
+                guess.lang
+                for guess in detect_langs(languages.NOISE.sub(" ", " ".join(texts)))
+                if guess.prob > languages.CERTAINTY
+            ),
+            None,
+        )
     except LangDetectException:
         return None
 
 
 def main(logs: Path) -> None:
     seconds, outcomes = Counter(), Counter()
-    languages.factory()
+    DetectorFactory.seed = 0
     for path in sorted(logs.rglob("*.txt")):
         document = make_document(next(iter(UBUNTU.read(LogFile(path)))), source_for("ubuntu", Source()), Counter())
         if len(document) - document.addressees.count(None) < 10:

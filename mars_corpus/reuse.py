@@ -2,17 +2,24 @@
 
 import os
 import shutil
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 
+from mars_corpus.documents import Document
 from mars_corpus.files import digest_of, file_digest
 from mars_corpus.options import BuildOptions
+from mars_corpus.plan import Bundle, Kept
 from mars_corpus.readers import Reader
 from mars_corpus.release import INVENTORY, Release, Shard
+from mars_corpus.sampling import draw_samples
+from mars_corpus.shards import Place, set_aside
 
 
 def rules(options: BuildOptions, readers: Sequence[Reader]) -> str:
@@ -45,3 +52,37 @@ def carry_over(earlier: Release | None, key: str, folder: Path) -> list[Shard]:
         except OSError:  # a file system without hard links
             shutil.copyfile(earlier.folder / shard.path, folder / shard.path)
     return shards
+
+
+def start_and_rest(earlier: Release | None, bundle: Bundle) -> tuple[Path | None, list[Kept]]:
+    """The earlier corpus shard that `bundle` has grown from, if any, and the documents that it lacks."""
+    shards = earlier.shards_of(f"{bundle.language}-corpus", bundle.split) if earlier else []
+    if earlier and bundle.number < len(shards):
+        shard = shards[bundle.number]
+        start = replace(bundle, names=bundle.names[: shard.rows], documents=bundle.documents[: shard.rows])
+        if shard.path in earlier.manifest["reuse"]["shards"].get(start.key, ()) and earlier.intact(shard):
+            return earlier.folder / shard.path, bundle.documents[shard.rows :]
+    return None, bundle.documents
+
+
+def sample_again(corpus: Path, aside: Path, options: BuildOptions) -> list[Place]:
+    """Set a corpus shard's documents aside, with the draws that they had. No log is parsed and no language detected."""
+    with pq.ParquetFile(corpus) as file:
+        table = file.read(use_threads=False)
+    sampled = []
+    for channel, day, messages in zip(table["channel"], table["day"], table["messages"], strict=True):
+        lines, times, speakers, addressees, texts, bots = (column.to_pylist() for column in messages.values.flatten())
+        document = Document(
+            channel.as_py(),
+            day.as_py(),
+            lines,
+            times,
+            speakers,
+            addressees,
+            texts,
+            set(compress(speakers, bots)),
+            set(),
+        )
+        sampled.append((document, draw_samples(document, options, Counter())))
+    set_aside(sampled, aside)
+    return [Place(aside, row) for row in range(len(sampled))]

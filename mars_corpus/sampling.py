@@ -25,7 +25,7 @@ class Draw:
 
 def text_key(text: str) -> str:
     """Equal for texts that differ only in case and spacing."""
-    return "".join(text.casefold().split())
+    return "".join(text.replace(" ", "").casefold().split())
 
 
 def draw_samples(document: Document, options: BuildOptions, dropped: Counter[str]) -> Draw:

@@ -1,4 +1,4 @@
-"""The second half of a build: Parquet shards, with rows gathered by index from one array of messages."""
+"""Parquet shards, with rows gathered by index from one array of messages."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby, pairwise

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,12 +11,14 @@ import numpy as np
 from mars_corpus import languages, people
 from mars_corpus.documents import Document, make_document
 from mars_corpus.files import digest_of
-from mars_corpus.inventory import EXCLUDED, UNKNOWN, Entry, Found
+from mars_corpus.inventory import EXCLUDED, UNKNOWN, Earlier, Entry, Found
 from mars_corpus.options import BuildOptions
 from mars_corpus.readers import LogFile, Reader, choose_reader
 from mars_corpus.sampling import Draw, draw_samples
 from mars_corpus.shards import Place, set_aside
 from mars_corpus.sources import Source, source_for
+
+BATCH_BYTES, BATCH_FILES = 2**19, 64
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,18 @@ class Job:
 
     def file(self, name: str) -> LogFile:
         return LogFile(self.root / name, self.options.encoding, self.options.include_private)
+
+
+def batches(files: Iterable[tuple[str, int]], earlier: Earlier) -> Iterator[list[tuple[str, Entry | None]]]:
+    batch, weight = [], 0
+    for name, size in files:
+        batch.append((name, earlier.entry(name)))
+        weight += size
+        if weight >= BATCH_BYTES or len(batch) >= BATCH_FILES:
+            yield batch
+            batch, weight = [], 0
+    if batch:
+        yield batch
 
 
 def survey(job: Job, batch: Sequence[tuple[str, Entry | None]]) -> list[tuple[Entry, Place | None]]:

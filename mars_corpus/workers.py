@@ -12,6 +12,8 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any, TypeVar
 
+import pyarrow as pa
+
 from mars_corpus.errors import MarsError
 
 MOST_BY_DEFAULT = 8
@@ -72,6 +74,16 @@ def _start(shared: Any) -> None:
     gc.set_threshold(100_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    # pyarrow imports pandas with its first array, unless that fails. It would cost each worker 0.3 s and 50 MB.
+    sys.meta_path.insert(0, finder := _WithoutPandas())
+    pa.array([0])
+    sys.meta_path.remove(finder)
+
+
+class _WithoutPandas:
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
 
 
 def _end_with_parent() -> None:

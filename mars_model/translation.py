@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 import torch
 
 from mars_corpus.card import finish_release
+from mars_corpus.detector import known_languages
 from mars_corpus.errors import MarsError
 from mars_corpus.files import digest_of, replacing
 from mars_corpus.hub import hub_errors
-from mars_corpus.languages import known_languages
 from mars_corpus.release import SAMPLE_SCHEMA, Release, replaceable_release
 from mars_corpus.sampling import text_key
 from mars_corpus.shards import write_shard

@@ -13,9 +13,9 @@ from filelock import FileLock
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
+from mars_corpus.detector import known_languages
 from mars_corpus.errors import MarsError
 from mars_corpus.files import digest_of, file_digest, is_hub_name, written_aside
-from mars_corpus.languages import known_languages
 from mars_model.cache import cache_folder
 from mars_model.piece_vectors import EncoderVectors, InputVectors, PieceVectors
 from mars_model.vectors import Vectors, words_of

@@ -12,13 +12,14 @@ from mars_corpus.build import build
 from mars_corpus.errors import MarsError
 from mars_corpus.options import BuildOptions
 from mars_corpus.release import Release
+from mars_corpus.sources import Source
 from tests.support import formats
 from tests.support.commands import refuses, succeeds
 from tests.support.logs import built, conversation, messages, rows, site_lines, tree, write, write_archive, write_day
 
 
 def test_any_number_of_workers_gives_the_same_bytes(logs, monkeypatch):
-    monkeypatch.setattr("mars_corpus.build.BATCH_FILES", 3)
+    monkeypatch.setattr("mars_corpus.survey.BATCH_FILES", 3)
     monkeypatch.setattr(plan, "SHARD_MESSAGES", 100)
     for workers in (1, 3):
         release = build(logs, f"out{workers}", workers=workers).release
@@ -77,16 +78,17 @@ def test_two_logs_of_one_channel_and_day_share_a_split():
     assert [row["document"][-2:] for row in rows(release, "en-corpus")] == ["tu", "~2", "~3", "~4"]
 
 
-def test_a_rebuild_reads_only_what_it_must_and_equals_a_cold_build(monkeypatch):
+@pytest.mark.parametrize("options", [{}, {"protocol": "hard", "pseudonymize": True, "source": Source(bots=("ann",))}])
+def test_a_rebuild_reads_only_what_it_must_and_equals_a_cold_build(monkeypatch, options):
     monkeypatch.setattr(plan, "SHARD_MESSAGES", 100)
     write_archive("logs", days=5)
-    built(split=(100, 0, 0))
+    built(split=(100, 0, 0), **options)
     write_day("logs", day=6)
     read, real = [], survey._read
     monkeypatch.setattr(survey, "_read", lambda job, file, entry: read.append(entry.name) or real(job, file, entry))
-    built(split=(100, 0, 0))
-    assert read == ["2020/01/06/#ubuntu.txt", "2020/01/05/#ubuntu.txt"]
-    built(out="cold", split=(100, 0, 0))
+    built(split=(100, 0, 0), **options)
+    assert read == ["2020/01/06/#ubuntu.txt"]
+    built(out="cold", split=(100, 0, 0), **options)
     assert tree("out") == tree("cold")
 
 

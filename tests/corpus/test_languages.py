@@ -1,10 +1,12 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
-from langdetect.detector import Detector
+from langdetect import DetectorFactory
+from langdetect.detector_factory import PROFILES_DIRECTORY
 
-from mars_corpus import languages
+from mars_corpus.detector import QuickDetector, known_languages
 from mars_corpus.sources import Source
 from tests.support.commands import succeeds
 from tests.support.logs import built, conversation, sentences, site_lines, write, write_day
@@ -52,15 +54,16 @@ def test_languages_without_data_are_named():
     assert "No data for: it, hr, de, pt, sl, pl, nl, es, sv, ru, fr." in succeeds("mars-corpus", "build")
 
 
-@pytest.mark.parametrize("text", [" ".join(sentences("hr")[:2]), "ok DAS ist a Test no", "да nein ça"])
-def test_the_quick_detector_is_langdetect(text):
-    probabilities = []
-    for kind in (Detector, languages._Detector):
-        detector = kind(languages.factory())
-        detector.append(text + " ")
-        detector.get_probabilities()
-        probabilities.append(detector.langprob)
-    assert probabilities[1] == pytest.approx(probabilities[0])
+def test_the_quick_detector_is_langdetect():
+    factory = DetectorFactory()
+    factory.load_json_profile([Path(PROFILES_DIRECTORY, name).read_text("utf-8") for name in known_languages()])
+    factory.set_seed(0)
+    for text in (" ".join(sentences("hr")[:2]), "ok DAS ist a Test no", "да nein ça", "请问这个怎么办 ok"):
+        plain, quick = factory.create(), QuickDetector()
+        for detector in (plain, quick):
+            detector.append(text + " ")
+            detector.get_probabilities()
+        assert quick.langprob == pytest.approx(plain.langprob)
 
 
 def test_first_calls_from_many_threads_agree():
