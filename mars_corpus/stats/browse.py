@@ -14,7 +14,8 @@ from mars_corpus.release import Release
 def random_samples(release: Release, language: str, split: str, count: int, seed: int = 0) -> list[dict[str, Any]]:
     total = release.rows(language, split)
     wanted = random.Random(seed).sample(range(total), min(count, total))
-    rows, start = {}, 0
+    rows: dict[int, dict[str, Any]] = {}
+    start = 0
     for table in release.tables(language, split):
         rows |= {at: table.slice(at - start, 1).to_pylist()[0] for at in wanted if start <= at < start + len(table)}
         start += len(table)

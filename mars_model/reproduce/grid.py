@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -57,7 +57,8 @@ class Grid:
         folders = []
         field = "transfer_rate" if cell.stage.transfers else "learning_rate"
         for rate, decay in product(self.learning_rates or [getattr(self.settings, field)], self.weight_decays):
-            settings = replace(self.settings, seed=seed, weight_decay=decay, **{field: rate})
+            changes: dict[str, Any] = {"seed": seed, "weight_decay": decay, field: rate}
+            settings = replace(self.settings, **changes)
             name = f"seed{seed}-rate{rate:g}-decay{decay:g}" + (f"-from-{_digest(init)[:8]}" if init else "")
             folders.append(self.folder / "runs" / cell.name / name)
             note(f"{cell.name}: {name}")
