@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from mars_corpus.release import Release
-from tests.support.logs import write_archive
+from tests.support.logs import write_archive, write_day
 from tests.support.site import Site
 
 
@@ -15,7 +15,8 @@ from tests.support.site import Site
 )
 def test_a_recipe_makes_its_release(recipe, out, documents):
     (write_archive("site", days=3, languages=["de"]) / "2020").rename("site/2015")
-    write_archive("site", days=3, languages=["de"], length=50)
+    for day in (4, 5, 6):
+        write_day("site", day, "de")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     with Site("site") as site:
         script = Path(__file__).parents[2] / "builder_scripts" / recipe
