@@ -35,7 +35,9 @@ def trial(line, out, prepare, is_sound, result=tree):
             with suppress(psutil.Error, ProcessLookupError):
                 family = psutil.Process(process.pid).children()
                 os.killpg(process.pid, signal.SIGINT) if kills % 2 else process.kill()
-            tracebacks += "Traceback" in process.communicate(timeout=60)[1]
+            if "Traceback" in (errors := process.communicate(timeout=60)[1]):
+                tracebacks += 1
+                print(errors[:600])
         kills += process.returncode != 0
         wait_for(lambda family=family: not any(map(alive, family)), 5)
         assert is_sound(result(out), unbroken), "partial or lost output"
@@ -65,5 +67,5 @@ with TemporaryDirectory() as scratch, Site(logs) as site:
         line = "mars-corpus", "build", logs, "--out", out
         trial(line, out, lambda: (clear(), shutil.copytree(earlier, out)), lambda found, new: found in (previous, new))
     if "train" in parts:
-        line = "mars-model", "train", "--dataset", earlier, "--target", "de", "--max-epochs", 6, "--out", out
+        line = "mars-model", "train", "--dataset", earlier, "--target", "es", "--max-epochs", 20, "--out", out
         trial(line, out, clear, lambda found, new: found in (None, new), lambda out: tree(out).get("model.safetensors"))
