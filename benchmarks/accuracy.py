@@ -66,9 +66,11 @@ def default():
 
 
 def paper():
-    chosen = json.loads((GRID / "results.json").read_text())["runs"]
-    for cell in ("enonly", "joint-all", "wgan-all"):
-        full_row(cell, scored(cell, PAPER, FIVE, run=GRID / "runs" / cell / chosen[cell][0]))
+    scores = json.loads((GRID / "results.json").read_text())["scores"]
+    for method in ("enonly", "joint", "wgan"):
+        cells = (one for one in scores if (one["setting"], one["method"], one["language"]) == ("five", method, "macro"))
+        form = "{adr_res:.1f} [{adr_res_interval[0]:.1f}, {adr_res_interval[1]:.1f}] | {adr:.1f} / {res:.1f}"
+        row(method, *map(form.format_map, cells))
 
 
 def hard():

@@ -31,7 +31,7 @@ def draw_translation(results: Results, path: Path) -> None:
         results.score("single", "trgonly", target, 10).value(), color="#c0392b", linestyle=":", label="none (trgonly)"
     )
     axes.set_xticks(range(len(AFTER_PRETRAINING)), ["pre-training only", *AFTER_PRETRAINING[1:]])
-    axes.set_ylabel(f"ADR-RES on {target}, 10 candidates (%, 95% interval)")
+    axes.set(title=f"Tested on {target} with 10 candidates", ylabel="ADR-RES (%), with 95% interval")
     figure.legend(title="Pre-trained on", loc="outside lower center", ncols=2, frameon=False)
     _save(figure, path)
 

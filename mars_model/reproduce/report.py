@@ -30,8 +30,8 @@ def write_report(results: Results, folder: Path) -> Path:
 def _sections(results: Results) -> Iterable[str]:
     yield "# The paper's experiments"
     yield (
-        f"Test accuracy in percent on release `{results.release.fingerprint}`, as the mean over seeds "
-        f"{', '.join(map(str, results.seeds))}. Source: {results.source}. Targets: {', '.join(results.targets)}.\n"
+        f"Test accuracy in percent on release `{results.release.fingerprint}`, averaged over the seeds "
+        f"{results.seeds}. Source: {results.source}. Targets: {', '.join(results.targets)}.\n"
         "Figures in *(italics)* are the paper's. They were measured on **other data**, its 2015 logs."
     )
     yield "## Differences between methods"
@@ -62,7 +62,8 @@ def _sections(results: Results) -> Iterable[str]:
         yield "## Figure 4: pre-training on a translation"
         yield (
             f"ADR-RES on {translation['target']} with 10 candidates, by what the model was pre-trained on. "
-            f"`{translation['model']}` translated {translation['samples']:,} training samples."
+            f"`{translation['model']}` translated {translation['samples']:,} training samples. "
+            "`all` is the whole source language, and `subset` those samples untranslated."
         )
         yield "![ADR-RES by pre-training data](figure4.png)"
         rows = (
