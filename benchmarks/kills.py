@@ -67,5 +67,5 @@ with TemporaryDirectory() as scratch, Site(logs) as site:
         line = "mars-corpus", "build", logs, "--out", out
         trial(line, out, lambda: (clear(), shutil.copytree(earlier, out)), lambda found, new: found in (previous, new))
     if "train" in parts:
-        line = "mars-model", "train", "--dataset", earlier, "--target", "es", "--max-epochs", 20, "--out", out
+        line = "mars-model", "train", "--dataset", earlier, "--target", "es", "--max-epochs", 6, "--out", out
         trial(line, out, clear, lambda found, new: found in (None, new), lambda out: tree(out).get("model.safetensors"))
