@@ -1,7 +1,5 @@
 """What a build may take from the release that it replaces."""
 
-import os
-import shutil
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -13,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mars_corpus.documents import Document
-from mars_corpus.files import digest_of, file_digest
+from mars_corpus.files import digest_of, file_digest, link_or_copy
 from mars_corpus.options import BuildOptions
 from mars_corpus.plan import Bundle, Kept
 from mars_corpus.readers import Reader
@@ -47,10 +45,7 @@ def carry_over(earlier: Release | None, key: str, folder: Path) -> list[Shard]:
         return []
     for shard in shards:
         (folder / shard.config).mkdir(exist_ok=True)
-        try:
-            os.link(earlier.folder / shard.path, folder / shard.path)
-        except OSError:  # a file system without hard links
-            shutil.copyfile(earlier.folder / shard.path, folder / shard.path)
+        link_or_copy(earlier.folder / shard.path, folder / shard.path)
     return shards
 
 

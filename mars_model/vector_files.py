@@ -2,7 +2,6 @@
 
 import gzip
 import re
-import shutil
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,7 +14,7 @@ from safetensors.numpy import load_file, save
 
 from mars_corpus.detector import known_languages
 from mars_corpus.errors import MarsError
-from mars_corpus.files import digest_of, file_digest, is_hub_name, written_aside
+from mars_corpus.files import digest_of, file_digest, is_hub_name, link_or_copy, written_aside
 from mars_model.cache import cache_folder
 from mars_model.piece_vectors import EncoderVectors, InputVectors, PieceVectors
 from mars_model.vectors import Vectors, words_of
@@ -62,10 +61,7 @@ class FileVectors(Vectors):
 
     def save(self, folder: Path) -> None:
         with written_aside(folder / STORED) as aside:
-            try:
-                aside.hardlink_to(self.path)
-            except OSError:
-                shutil.copyfile(self.path, aside)
+            link_or_copy(self.path, aside)
 
 
 def open_vectors(names: Sequence[str], kind: type[PieceVectors]) -> Vectors:
