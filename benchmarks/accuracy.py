@@ -10,7 +10,7 @@ from pathlib import Path
 from mars_corpus.release import SIZES, Release
 from mars_model.baselines import baselines
 from mars_model.evaluation import evaluate, score_file
-from mars_model.metrics import macro, mean
+from mars_model.evaluation.metrics import macro, mean
 from mars_model.training import train
 
 FIVE = ["en", "it", "hr", "de", "pt"]

@@ -11,11 +11,11 @@ import time
 from statistics import median
 
 from mars_corpus.release import Release
-from mars_model.devices import Team, choose_device
-from mars_model.methods import Stage
 from mars_model.models import Dynamic
-from mars_model.settings import Settings
+from mars_model.models.devices import Team, choose_device
+from mars_model.models.settings import Settings
 from mars_model.training import Data
+from mars_model.training.methods import Stage
 
 STEPS, WARM_UP = 150, 5
 release, yardstick, device = (*sys.argv[1:], "cpu")[:3]

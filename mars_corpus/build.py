@@ -4,21 +4,22 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mars_corpus import detector, reuse
-from mars_corpus.account import KEPT, Account
-from mars_corpus.card import finish_release
-from mars_corpus.console import progress
+from mars_corpus.documents import detector
 from mars_corpus.errors import MarsError
-from mars_corpus.files import file_digest, replacing
-from mars_corpus.inventory import Earlier, walk
 from mars_corpus.options import BuildOptions
-from mars_corpus.plan import Plan
+from mars_corpus.pipeline import reuse
+from mars_corpus.pipeline.account import KEPT, Account
+from mars_corpus.pipeline.inventory import Earlier, walk
+from mars_corpus.pipeline.plan import Plan
+from mars_corpus.pipeline.reading import Job, batches, survey
+from mars_corpus.pipeline.writing import write_all
 from mars_corpus.readers import READERS, Reader, reader_named
 from mars_corpus.release import INVENTORY, Release, replaceable_release
-from mars_corpus.shards import Place
-from mars_corpus.survey import Job, batches, survey
-from mars_corpus.workers import Workers, default_workers
-from mars_corpus.writing import write_all
+from mars_corpus.release.card import finish_release
+from mars_corpus.samples.shards import Place
+from mars_corpus.support.console import progress
+from mars_corpus.support.files import file_digest, replacing
+from mars_corpus.support.workers import Workers, default_workers
 
 
 @dataclass

@@ -1,12 +1,12 @@
 import click
 
 from mars_corpus.commands.audit import audit
-from mars_corpus.commands.base import Commands
 from mars_corpus.commands.build import build
 from mars_corpus.commands.crawl import crawl
 from mars_corpus.commands.demo import demo
 from mars_corpus.commands.look import show, stats
 from mars_corpus.commands.publish import publish
+from mars_corpus.support.commandline import Commands
 from mars_corpus.version import __version__
 
 

@@ -4,9 +4,9 @@ from dataclasses import asdict, dataclass, field
 from datetime import date
 from typing import Any
 
-from mars_corpus.detector import known_languages
+from mars_corpus.documents.detector import known_languages
 from mars_corpus.errors import MarsError
-from mars_corpus.sources import Source
+from mars_corpus.readers.sources import Source
 
 PAPER_LANGUAGES = ("en", "it", "hr", "de", "pt", "sl", "pl", "nl", "es", "sv", "ru", "fr")
 MAX_CONTEXT = 100

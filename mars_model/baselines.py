@@ -8,8 +8,8 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.preprocessing import normalize
 
 from mars_corpus.release import SIZES, Release
-from mars_model.metrics import Choices, Score, resampled_means, score, score_of, with_macros
-from mars_model.samples import Inputs, Samples, load_samples
+from mars_model.data.samples import Inputs, Samples, load_samples
+from mars_model.evaluation.metrics import Choices, Score, resampled_means, score, score_of, with_macros
 
 CHUNK = 20_000
 WORDS = HashingVectorizer(n_features=2**22, alternate_sign=False, norm=None, dtype=np.float32)

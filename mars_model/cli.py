@@ -1,6 +1,6 @@
 import click
 
-from mars_corpus.commands.base import Commands
+from mars_corpus.support.commandline import Commands
 from mars_corpus.version import __version__
 from mars_model.commands.baseline import baseline
 from mars_model.commands.evaluate import evaluate, score

@@ -10,13 +10,13 @@ import numpy as np
 from scipy.special import softmax
 
 from mars_corpus.errors import MarsError
-from mars_corpus.files import is_hub_name, is_vacant, replacing
-from mars_corpus.hub import download, upload
+from mars_corpus.support.files import is_hub_name, is_vacant, replacing
+from mars_corpus.support.hub import download, upload
 from mars_model import runs
-from mars_model.conversations import as_inputs, as_row
-from mars_model.devices import choose_device
-from mars_model.inference import among_candidates, outputs
+from mars_model.data.conversations import as_inputs, as_row
 from mars_model.models import Model
+from mars_model.models.devices import choose_device
+from mars_model.models.inference import among_candidates, outputs
 
 Prediction = dict[str, Any]
 

@@ -13,9 +13,9 @@ import pyarrow.parquet as pq
 from mars_corpus.audit import rows as checks
 from mars_corpus.audit.probes import Pairs, length_probe, ngram_probe
 from mars_corpus.audit.rows import Row
-from mars_corpus.console import progress
-from mars_corpus.masks import mask_all
+from mars_corpus.documents.masks import mask_all
 from mars_corpus.release import CORPUS_SCHEMA, SAMPLE_SCHEMA, SIZES, SPLITS, Release, fingerprint_of
+from mars_corpus.support.console import progress
 
 LONG_TEXT = 80  # characters
 TELLING_CONTEXT = 5  # messages: two samples that share as many, and their response, are copies

@@ -2,8 +2,8 @@ import json
 
 import click
 
-from mars_corpus.console import print_table
 from mars_corpus.errors import MarsError
+from mars_corpus.support.console import print_table
 
 
 @click.command()
@@ -13,9 +13,9 @@ from mars_corpus.errors import MarsError
 def audit(release: str, write_card: bool, as_json: bool) -> None:
     """Check a release's invariants and measure its shortcuts. RELEASE defaults to MARS_DATASET, or m-ars."""
     from mars_corpus.audit import auditor
-    from mars_corpus.card import render_card
-    from mars_corpus.files import write_text
     from mars_corpus.release import CARD, Release
+    from mars_corpus.release.card import render_card
+    from mars_corpus.support.files import write_text
 
     opened = Release.open(release)
     result = auditor.audit(opened)

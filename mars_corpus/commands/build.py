@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mars_corpus.commands.base import FILE, comma_list
+from mars_corpus.support.commandline import FILE, comma_list
 
 if TYPE_CHECKING:
     from mars_corpus.options import BuildOptions
@@ -47,7 +47,7 @@ def _shares(_ctx: click.Context, _param: click.Parameter, value: str | None) -> 
 def build(logs: Path, out: Path, workers: int | None, **given: Any) -> None:
     """Turn a folder or file of chat logs into a release."""
     from mars_corpus import build as library
-    from mars_corpus.report import print_report
+    from mars_corpus.commands.report import print_report
 
     if given["split"] and given["split_at"]:
         raise click.UsageError("Give --split or --split-at, not both.")
@@ -55,9 +55,9 @@ def build(logs: Path, out: Path, workers: int | None, **given: Any) -> None:
 
 
 def build_options(given: dict[str, Any]) -> "BuildOptions":
+    from mars_corpus.documents.people import read_nicks
     from mars_corpus.options import BuildOptions
-    from mars_corpus.people import read_nicks
-    from mars_corpus.sources import Source
+    from mars_corpus.readers.sources import Source
 
     files: dict[str, Any] = {"exclude_nicks": read_nicks, "source": Source.from_file}
     given = {name: value for name, value in given.items() if value not in (None, ())}

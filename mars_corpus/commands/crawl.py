@@ -3,8 +3,8 @@ from typing import Any
 
 import click
 
-from mars_corpus.console import note
 from mars_corpus.errors import MarsError
+from mars_corpus.support.console import note
 
 LISTED_FAILURES = 50
 

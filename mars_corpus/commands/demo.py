@@ -11,8 +11,8 @@ def demo(out: Path) -> None:
     import sys
 
     from mars_corpus.build import build
-    from mars_corpus.report import print_report
-    from mars_corpus.sources import DATA
+    from mars_corpus.commands.report import print_report
+    from mars_corpus.readers.sources import DATA
 
     print_report(build(DATA / "demo", out, workers=1, model_written=True))
     click.echo("\nThese logs are made up and model-written. Their scores show that the tools run, and nothing else.\n")

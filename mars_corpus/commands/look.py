@@ -3,8 +3,8 @@ from pathlib import Path
 
 import click
 
-from mars_corpus.commands.base import comma_list
-from mars_corpus.console import print_table
+from mars_corpus.support.commandline import comma_list
+from mars_corpus.support.console import print_table
 
 
 @click.command()

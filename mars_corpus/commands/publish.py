@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from mars_corpus.console import print_table
+from mars_corpus.support.console import print_table
 
 
 @click.command()
@@ -12,7 +12,7 @@ from mars_corpus.console import print_table
 @click.option("--dry-run", is_flag=True, help="Audit, and list what would be uploaded.")
 def publish(name: str, release: Path, public: bool, dry_run: bool) -> None:
     """Audit the folder RELEASE (default m-ars) and upload it to the Hugging Face Hub."""
-    from mars_corpus import publish as library
+    from mars_corpus.audit import publishing as library
     from mars_corpus.release import Release
 
     opened = Release(release)

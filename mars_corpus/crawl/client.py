@@ -12,8 +12,8 @@ import requests
 import urllib3
 from protego import Protego
 
-from mars_corpus.console import note
 from mars_corpus.errors import MarsError
+from mars_corpus.support.console import note
 from mars_corpus.version import __version__
 
 AGENT = "mars-corpus"

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
-from mars_corpus.console import progress
 from mars_corpus.crawl import listing
 from mars_corpus.crawl.client import Client, Disallowed, Failure, Missing, Page
 from mars_corpus.crawl.store import Day, Store
 from mars_corpus.errors import MarsError
-from mars_corpus.files import locked
+from mars_corpus.support.console import progress
+from mars_corpus.support.files import locked
 
 SITE = "https://irclogs.ubuntu.com/"
 CONNECTIONS = 4

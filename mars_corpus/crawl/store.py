@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 
 from mars_corpus.errors import MarsError
-from mars_corpus.files import is_vacant, write_json, written_aside
+from mars_corpus.support.files import is_vacant, write_json, written_aside
 
 FORMAT_VERSION = 1
 STATE = ".mars-crawl"

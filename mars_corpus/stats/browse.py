@@ -6,9 +6,9 @@ from typing import Any
 
 import pyarrow.compute as pc
 
-from mars_corpus.console import printable
 from mars_corpus.errors import MarsError
 from mars_corpus.release import Release
+from mars_corpus.support.console import printable
 
 
 def random_samples(release: Release, language: str, split: str, count: int, seed: int = 0) -> list[dict[str, Any]]:

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import jinja2
 
-from mars_corpus.console import printable
 from mars_corpus.errors import MarsError
-from mars_corpus.files import write_text
 from mars_corpus.release import Release
 from mars_corpus.stats.browse import random_samples
 from mars_corpus.stats.plots import plots
 from mars_corpus.stats.tables import tables
+from mars_corpus.support.console import printable
+from mars_corpus.support.files import write_text
 
 SAMPLES = 12  # of each language
 SIGNATURE = b'<meta name="generator" content="mars-corpus">'

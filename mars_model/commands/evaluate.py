@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from mars_corpus.commands.base import FILE
+from mars_corpus.support.commandline import FILE
 from mars_model.commands import options
 
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mars_corpus.commands.base import comma_list
 from mars_corpus.errors import MarsError
+from mars_corpus.support.commandline import comma_list
 
 if TYPE_CHECKING:
     from mars_corpus.release import Release
-    from mars_model.metrics import Score
+    from mars_model.evaluation.metrics import Score
 
 COUNT = click.IntRange(1)
 dataset = click.option(
@@ -40,7 +40,7 @@ def require_torch() -> None:
 
 
 def report(scores: Sequence["Score"], release: "Release", split: str, as_json: bool) -> None:
-    from mars_model.metrics import print_scores
+    from mars_model.evaluation.metrics import print_scores
 
     if as_json:
         click.echo(

@@ -31,8 +31,8 @@ def predict(
 ) -> None:
     """Whom would NICK address at the end of LOG, and with which candidate?"""
     options.require_torch()
-    from mars_corpus.console import print_table
-    from mars_corpus.latest import latest_messages
+    from mars_corpus.chats import latest_messages
+    from mars_corpus.support.console import print_table
 
     conversation = {
         "context": latest_messages(log, build_options(reading), channel),

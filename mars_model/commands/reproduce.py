@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from mars_corpus.commands.base import comma_list
+from mars_corpus.support.commandline import comma_list
 from mars_model.commands import options
 
 

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from mars_corpus.commands.base import comma_list
+from mars_corpus.support.commandline import comma_list
 from mars_model.commands import options
 
 
@@ -35,7 +35,7 @@ from mars_model.commands import options
 def train(dataset: str, out: Path, **given: Any) -> None:
     """Train a model, or resume an interrupted run. docs/training.md lists each model's defaults."""
     options.require_torch()
-    from mars_corpus.console import note
+    from mars_corpus.support.console import note
     from mars_model import training
 
     if given["source"] and given["method"] == "trgonly":

@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from mars_model.piece_vectors import PieceVectors
-from mars_model.samples import Inputs
-from mars_model.vector_files import open_vectors
-from mars_model.vectors import Vectors
+from mars_model.data.samples import Inputs
+from mars_model.embeddings.files import open_vectors
+from mars_model.embeddings.pieces import PieceVectors
+from mars_model.embeddings.vectors import Vectors
 
 IMPOSSIBLE = -1e9
 

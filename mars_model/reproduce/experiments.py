@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 
 from mars_corpus.errors import MarsError
-from mars_corpus.files import is_vacant, locked, write_json
 from mars_corpus.release import SIZES, Release
+from mars_corpus.support.files import is_vacant, locked, write_json
 from mars_model.baselines import chance, tfidf
-from mars_model.devices import choose_device
-from mars_model.methods import Stage, plan_stages
-from mars_model.metrics import hits, mean, score
+from mars_model.data.samples import load_all
+from mars_model.data.translation import DEFAULT_MODEL, Translator, translate_release
+from mars_model.evaluation.metrics import hits, mean, score
 from mars_model.models import Dynamic
+from mars_model.models.devices import choose_device
+from mars_model.models.settings import Settings
 from mars_model.reproduce.grid import Cell, Grid, family
 from mars_model.reproduce.report import write_report
 from mars_model.reproduce.results import ALL, MOST_AGENTS, Results
-from mars_model.samples import load_all
-from mars_model.settings import Settings
 from mars_model.training import Data
-from mars_model.translation import DEFAULT_MODEL, Translator, translate_release
+from mars_model.training.methods import Stage, plan_stages
 
 MARKER = "reproduce.json"
 

@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from mars_corpus.console import note
-from mars_corpus.files import file_digest, written_aside
 from mars_corpus.release import SIZES
+from mars_corpus.support.console import note
+from mars_corpus.support.files import file_digest, written_aside
 from mars_model import runs
-from mars_model.inference import choose
-from mars_model.methods import Stage, stages_of
-from mars_model.metrics import Choices
-from mars_model.settings import Settings
+from mars_model.evaluation.metrics import Choices
+from mars_model.models.inference import choose
+from mars_model.models.settings import Settings
 from mars_model.training import Data, Recipe, follow
+from mars_model.training.methods import Stage, stages_of
 
 
 class Cell(NamedTuple):

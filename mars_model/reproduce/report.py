@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from mars_corpus.files import write_json, write_text
 from mars_corpus.release import SIZES
-from mars_model.metrics import MACRO, METRICS, Score
+from mars_corpus.support.files import write_json, write_text
+from mars_model.evaluation.metrics import MACRO, METRICS, Score
 from mars_model.reproduce.figures import draw_agents, draw_translation
 from mars_model.reproduce.results import AFTER_PRETRAINING, METHODS, Results, paper_figures
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mars_corpus.release import Release
-from mars_model.metrics import MACRO, Score, macro
+from mars_model.evaluation.metrics import MACRO, Score, macro
 from mars_model.reproduce.grid import Grid
 
 ALL = "all"

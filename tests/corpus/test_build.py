@@ -7,19 +7,20 @@ from pathlib import Path
 import datasets
 import pytest
 
-from mars_corpus import plan, survey
 from mars_corpus.build import build
 from mars_corpus.errors import MarsError
 from mars_corpus.options import BuildOptions
+from mars_corpus.pipeline import plan
+from mars_corpus.pipeline import reading as survey
+from mars_corpus.readers.sources import Source
 from mars_corpus.release import Release
-from mars_corpus.sources import Source
 from tests.support import formats
 from tests.support.commands import refuses, succeeds
 from tests.support.logs import built, conversation, messages, rows, site_lines, tree, write, write_archive, write_day
 
 
 def test_any_number_of_workers_gives_the_same_bytes(logs, monkeypatch):
-    monkeypatch.setattr("mars_corpus.survey.BATCH_FILES", 3)
+    monkeypatch.setattr("mars_corpus.pipeline.reading.BATCH_FILES", 3)
     monkeypatch.setattr(plan, "SHARD_MESSAGES", 100)
     for workers in (1, 3):
         release = build(logs, f"out{workers}", workers=workers).release
@@ -184,7 +185,10 @@ def test_the_demo_has_every_language_and_a_score(capfd):
     [
         ("import mars_corpus.cli, mars_model.cli", ["numpy", "pyarrow", "requests", "rich"]),
         ("import mars_corpus.build", ["datasets", "huggingface_hub"]),
-        ("import mars_corpus.publish, mars_corpus.stats.page, mars_corpus.crawl.crawler", ["torch", "mars_model"]),
+        (
+            "import mars_corpus.audit.publishing, mars_corpus.stats.page",
+            ["torch", "mars_model"],
+        ),
         ("import mars_model.baselines, mars_model.evaluation", ["torch"]),
     ],
 )

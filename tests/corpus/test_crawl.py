@@ -7,7 +7,7 @@ import pytest
 from mars_corpus.crawl import client
 from mars_corpus.crawl.crawler import crawl
 from mars_corpus.errors import MarsError
-from mars_corpus.files import locked
+from mars_corpus.support.files import locked
 from tests.support import site as faults
 from tests.support.commands import invoke, refuses, started, succeeds, wait_for
 from tests.support.logs import tree, write, write_archive

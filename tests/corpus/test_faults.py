@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from mars_corpus import files
+from mars_corpus.support import files
 from tests.support.commands import alive, refuses, started, succeeds, wait_for
 from tests.support.logs import built, tree, write_archive, write_day
 

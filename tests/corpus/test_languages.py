@@ -6,8 +6,8 @@ import pytest
 from langdetect import DetectorFactory
 from langdetect.detector_factory import PROFILES_DIRECTORY
 
-from mars_corpus.detector import QuickDetector, known_languages
-from mars_corpus.sources import Source
+from mars_corpus.documents.detector import QuickDetector, known_languages
+from mars_corpus.readers.sources import Source
 from tests.support.commands import succeeds
 from tests.support.logs import built, conversation, sentences, site_lines, write, write_day
 
@@ -68,7 +68,7 @@ def test_the_quick_detector_is_langdetect():
 
 def test_first_calls_from_many_threads_agree():
     program = (
-        "from concurrent.futures import ThreadPoolExecutor; from mars_corpus.languages import detect;"
+        "from concurrent.futures import ThreadPoolExecutor; from mars_corpus.documents.languages import detect;"
         "print(len(set(ThreadPoolExecutor(8).map(detect, [['no si ja ok la de']] * 64))))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1\n"

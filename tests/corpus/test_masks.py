@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mars_corpus.masks import mask, mask_all
+from mars_corpus.documents.masks import mask, mask_all
 
 PIECES = [*" .:@/,-", "8", "93.184.216.34", "2606:4700::1", "a@b.org", "NickServ", "ns", "identify", "ghost", "x", "İ"]
 

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from mars_corpus.audit.auditor import audit
-from mars_corpus.people import read_nicks
+from mars_corpus.documents.people import read_nicks
 from mars_corpus.release import Release
 from tests.support import formats
 from tests.support.commands import succeeds

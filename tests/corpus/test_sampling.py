@@ -4,10 +4,10 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mars_corpus.documents import Document
+from mars_corpus.documents.document import Document
 from mars_corpus.options import BuildOptions
-from mars_corpus.sampling import draw_distinct, draw_samples, text_key
-from mars_corpus.splits import assign_splits
+from mars_corpus.samples.drawing import draw_distinct, draw_samples, text_key
+from mars_corpus.samples.splits import assign_splits
 from tests.support.logs import rows
 
 NICKS = st.sampled_from(["ann", "bob", "bot"])

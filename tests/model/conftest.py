@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mars_model.samples import load_samples
+from mars_model.data.samples import load_samples
 from mars_model.training import train
 from tests.support.logs import TOPICS, write
 from tests.support.models import write_encoder, write_translator

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.nn.functional import binary_cross_entropy
 
-from mars_model.critic import CLIP, Critics
+from mars_model.embeddings.vectors import words_of
 from mars_model.models import Dynamic
-from mars_model.models.prefix_gru import PrefixGRU
-from mars_model.vectors import words_of
+from mars_model.models.dynamic.prefix_gru import PrefixGRU
+from mars_model.training.critics import CLIP, Critics
 
 
 def literal_gru(gru, inputs):

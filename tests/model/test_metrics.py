@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from mars_model import metrics
 from mars_model.baselines import tfidf
+from mars_model.evaluation import metrics
 from tests.support.commands import refuses, succeeds
 from tests.support.logs import built, write, write_day
 

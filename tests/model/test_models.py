@@ -9,13 +9,13 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mars_model.devices import Team
-from mars_model.methods import stages_of
+from mars_model.data.samples import Inputs, Numbering, input_arrays
 from mars_model.models import MODELS
-from mars_model.models.ngrams import ngram_sets
-from mars_model.samples import Inputs, Numbering, input_arrays
-from mars_model.settings import Settings
+from mars_model.models.devices import Team
+from mars_model.models.ranker.ngrams import ngram_sets
+from mars_model.models.settings import Settings
 from mars_model.training import Data
+from mars_model.training.methods import stages_of
 
 
 @pytest.fixture(params=MODELS)

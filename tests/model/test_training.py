@@ -9,12 +9,12 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from mars_model import runs, trainer
-from mars_model.batches import FalseResponses, epoch_steps
-from mars_model.methods import Stage
-from mars_model.samples import load_samples
-from mars_model.settings import Settings
-from mars_model.training import train
+from mars_model import runs
+from mars_model.data.samples import load_samples
+from mars_model.models.settings import Settings
+from mars_model.training import train, trainer
+from mars_model.training.batches import FalseResponses, epoch_steps
+from mars_model.training.methods import Stage
 from tests.support.commands import command_line, refuses, started, succeeds, wait_for
 from tests.support.logs import tree, write
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from mars_corpus.errors import MarsError
+from mars_model.embeddings.pieces import EncoderVectors
 from mars_model.models import Dynamic, Ranker
-from mars_model.piece_vectors import EncoderVectors
 from tests.support.logs import write
 
 

@@ -1,0 +1,1 @@
+"""From a channel's messages to a clean document: masks, addresses, people and language."""

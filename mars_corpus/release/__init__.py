@@ -1,0 +1,156 @@
+"""The release format, which is the contract between mars_corpus and mars_model. See docs/release.md."""
+
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from mars_corpus.errors import MarsError
+from mars_corpus.support.files import DESKTOP_LITTER, digest_of, file_digest, is_hub_name
+
+FORMAT = "m-ars release"
+FORMAT_VERSION = 1
+MANIFEST, CARD, INVENTORY = "manifest.json", "README.md", ".inventory.jsonl"
+SPLITS = ("train", "validation", "test")
+SIZES = (2, 10)
+SHARD_PATH = re.compile(r"[a-z-]+/[a-z]+-\d+-[0-9a-f]+\.parquet")
+
+TURN = [("time", pa.string()), ("speaker", pa.string()), ("addressee", pa.string()), ("text", pa.string())]
+SAMPLE_SCHEMA = pa.schema(
+    [
+        ("id", pa.string()),
+        ("document", pa.string()),
+        ("line", pa.int64()),
+        ("context", pa.list_(pa.struct(TURN))),
+        ("speaker", pa.string()),
+        ("addressee_candidates", pa.list_(pa.string())),
+        ("addressee", pa.string()),
+        ("agents_so_far", pa.int64()),
+        ("responses_2", pa.list_(pa.string())),
+        ("label_2", pa.int64()),
+        ("responses_10", pa.list_(pa.string())),
+        ("label_10", pa.int64()),
+    ]
+)
+CORPUS_SCHEMA = pa.schema(
+    [
+        ("document", pa.string()),
+        ("day", pa.string()),
+        ("channel", pa.string()),
+        ("messages", pa.list_(pa.struct([("line", pa.int64()), *TURN, ("bot", pa.bool_())]))),
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Shard:
+    config: str  # `de` or `de-corpus`
+    split: str
+    path: str  # spells out the content's hash, so that `datasets` cannot serve an earlier build from its cache
+    rows: int
+    sha256: str
+
+
+def fingerprint_of(shards: Sequence[Shard]) -> str:
+    return digest_of([asdict(shard) for shard in shards])[:16]
+
+
+class Release:
+    """A release in a local folder."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        try:
+            self.manifest: dict[str, Any] = json.loads((self.folder / MANIFEST).read_bytes())
+            if self.manifest["format"] != FORMAT:
+                raise ValueError
+            if self.manifest["format_version"] > FORMAT_VERSION:
+                raise MarsError(f"{folder} was made by a newer version of M-ARS. Upgrade the package to read it.")
+            self.shards = [Shard(**shard) for shard in self.manifest["shards"]]
+            self.fingerprint: str = self.manifest["fingerprint"]
+            if not all(SHARD_PATH.fullmatch(shard.path) for shard in self.shards):
+                raise ValueError
+        except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+            raise MarsError(
+                f"{folder} is not a release: it has no sound {MANIFEST}. Make one with `mars-corpus build`."
+            ) from None
+
+    @classmethod
+    def open(cls, name: str | Path) -> "Release":
+        """A folder, NAMESPACE/NAME on the Hub, or `hub` for $MARS_DATASET. As in `load_dataset`, a folder wins."""
+        name = os.environ.get("MARS_DATASET") or "m-ars" if name == "hub" else str(name)
+        if Path(name).exists():
+            return cls(name)
+        remedy = "Build one with `mars-corpus build`, or name a folder or NAMESPACE/NAME (--dataset, MARS_DATASET)."
+        if not is_hub_name(name):
+            raise MarsError(f"There is no release {name}. {remedy}")
+        from mars_corpus.support.hub import download
+
+        return cls(download(name, "dataset", [MANIFEST, CARD, "*.parquet"], remedy))
+
+    @property
+    def languages(self) -> list[str]:
+        """The languages that have samples."""
+        return list(dict.fromkeys(shard.config for shard in self.shards if not shard.config.endswith("-corpus")))
+
+    def splits(self, config: str) -> list[str]:
+        return [split for split in SPLITS if self.rows(config, split)]
+
+    def rows(self, config: str, split: str) -> int:
+        return sum(shard.rows for shard in self.shards_of(config, split))
+
+    def totals(self, language: str) -> Counter[str]:
+        """The manifest's statistics, summed over the splits."""
+        return sum(map(Counter, self.manifest["statistics"][language].values()), Counter())
+
+    def shards_of(self, config: str, split: str) -> list[Shard]:
+        return [shard for shard in self.shards if (shard.config, shard.split) == (config, split)]
+
+    def require(self, languages: Sequence[str], split: str) -> list[str]:
+        """`languages`, checked to have the split, or by default all that have it."""
+        available = [language for language in self.languages if self.rows(language, split)]
+        if missing := [language for language in languages if language not in available]:
+            raise MarsError(
+                f"{self.folder} has no {split} samples in {', '.join(missing)}. "
+                f"Choose from: {', '.join(available) or 'none'}; or build from more logs."
+            )
+        if not available:
+            raise MarsError(f"{self.folder} has no {split} split. Build from more logs, or with another split.")
+        return list(languages) or available
+
+    def tables(self, config: str, split: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        """The rows, one row group at a time, each shard checked against the manifest first."""
+        for shard in self.shards_of(config, split):
+            if not self.intact(shard):
+                raise MarsError(f"{self.folder / shard.path} is missing or damaged. Build or download it again.")
+            with pq.ParquetFile(self.folder / shard.path) as file:
+                for group in range(file.num_row_groups):
+                    yield file.read_row_group(group, columns, use_threads=False)
+
+    def intact(self, shard: Shard) -> bool:
+        path = self.folder / shard.path
+        return path.is_file() and file_digest(path) == shard.sha256
+
+
+def replaceable_release(folder: Path) -> Release | None:
+    """The release that a write to `folder` would replace, if any. Refuses a folder with anything else in it."""
+    if not folder.exists():
+        return None
+    if not folder.is_dir():
+        raise MarsError(f"{folder} is a file. Choose a new or empty folder for --out.")
+    try:
+        release = Release(folder)
+        ours = {MANIFEST, CARD, INVENTORY}.union(*((s.path, s.config) for s in release.shards))
+    except MarsError:
+        release, ours = None, set()
+    for path in folder.rglob("*"):
+        if (name := path.relative_to(folder).as_posix()) not in ours and path.name not in DESKTOP_LITTER:
+            raise MarsError(f"{folder} holds {name}, which is not part of a release. Move it or choose another --out.")
+    return release

@@ -1,0 +1,1 @@
+"""From a release or a conversation to the arrays that a model reads."""

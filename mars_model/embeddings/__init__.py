@@ -1,0 +1,1 @@
+"""Frozen vectors that all languages share."""

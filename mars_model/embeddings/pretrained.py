@@ -1,0 +1,26 @@
+"""Finding a pretrained model: a folder, or a name on the Hub. Only safetensors are fetched, and no code."""
+
+from pathlib import Path
+
+from mars_corpus.errors import MarsError
+from mars_corpus.support.files import digest_of, file_digest
+from mars_corpus.support.hub import download
+
+FILES = ["*.json", "*.txt", "*.model", "*.spm", "model*.safetensors", "*/model.safetensors"]
+
+
+def find_model(name: str, remedy: str, revision: str | None = None) -> tuple[Path, str]:
+    """The model's folder, and its revision: the Hub's commit, or a digest of a local folder's weights."""
+    local = Path(name).is_dir()
+    folder = Path(name) if local else download(name, "model", FILES, remedy, revision)
+    found = digest_of(list(map(file_digest, sorted(folder.rglob("*.safetensors")))))[:40] if local else folder.name
+    if revision not in (None, found):
+        raise MarsError(f"{name} has changed since this run was trained. Restore it, or train again.")
+    return folder, found
+
+
+def quiet_transformers() -> None:
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()

@@ -1,0 +1,88 @@
+"""The dynamic model of Ouchi and Tsuboi (2016), which the paper uses: each agent is the state of a GRU."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import softplus
+
+from mars_model.data.samples import Inputs
+from mars_model.embeddings.pieces import EncoderVectors
+from mars_model.embeddings.vectors import Vectors, words_of
+from mars_model.models.base import IMPOSSIBLE, Model, Output
+from mars_model.models.dynamic.prefix_gru import PrefixGRU
+
+
+class Words(NamedTuple):
+    of_texts: np.ndarray  # [texts, words] rows of `vectors`, then -1s
+    vectors: np.ndarray  # [vocabulary, width]
+
+
+class Dynamic(Model):
+    false_responses = 1
+    pieces = EncoderVectors
+    encoder = "sentence-transformers/distiluse-base-multilingual-cased-v2"
+
+    @dataclass(frozen=True)
+    class Config:
+        state: int = 256
+        words: int = 20
+        word_length: float = 12.0  # of every word vector, so that they move the GRU's gates from the start
+
+    def __init__(self, vectors: Vectors, config: Config) -> None:
+        super().__init__(vectors, config)
+        self.feature_width = 2 * config.state
+        self.message = PrefixGRU(vectors.width, config.state)
+        self.agent = PrefixGRU(config.state, config.state)
+        self.to_addressee = nn.Linear(self.feature_width, config.state, bias=False)
+        self.to_response = nn.Linear(self.feature_width, config.state, bias=False)
+
+    def prepare(self, inputs: Inputs) -> Words:
+        vocabulary = {"": 0}
+        rows = np.full((len(inputs.texts), self.config.words), -1, np.int32)
+        for row, text in zip(rows, inputs.texts, strict=True):
+            words = words_of(text)[: self.config.words]
+            row[: len(words)] = [vocabulary.setdefault(word, len(vocabulary)) for word in words]
+        return Words(rows, self.vectors.embed(list(vocabulary), inputs.language))
+
+    def forward(self, inputs: Inputs, prepared: Words) -> Output:
+        texts, places = np.unique(np.append(0, np.hstack([inputs.context, inputs.responses])), return_inverse=True)
+        context, responses = np.hsplit(places[1:].reshape(len(inputs), -1), [inputs.context.shape[1]])
+        messages = self._encode(prepared.of_texts[texts], prepared.vectors)  # the first is empty, so all zeros
+
+        slots = np.arange(inputs.slots.max())
+        spoke = inputs.speakers[:, None] == slots[:, None]  # [B, A, C]
+        agents = self.agent(messages, _from_first_turn(spoke, context), self.tensor).view(*spoke.shape[:2], -1)
+        absent = self.tensor(slots >= inputs.slots[:, None])
+        features = torch.cat([agents[:, 0], agents.masked_fill(absent[..., None], -1).amax(1)], 1)
+
+        addressees = (agents * self.to_addressee(features)[:, None]).sum(2).float()  # Eq. 1, before the sigmoid
+        candidates = nn.functional.embedding(self.tensor(responses), messages)
+        replies = (candidates * self.to_response(features)[:, None]).sum(2).float()  # Eq. 2
+        addressees = addressees.masked_fill(absent | self.tensor(slots == 0), IMPOSSIBLE)
+        # Slot 0 carries the responses' own logits: `loss` reads them there, and no addressee is chosen from it.
+        pairs = torch.cat([replies[:, None], addressees[:, 1:, None] + replies[:, None]], 1)
+        return Output(pairs, addressees, features)
+
+    def loss(self, output: Output, addressee: Tensor) -> Tensor:
+        """Half addressee, half response: each the true one against one false one."""
+        true = addressee[:, None] == torch.arange(output.addressees.shape[1], device=addressee.device)
+        best_false = output.addressees.masked_fill(true, IMPOSSIBLE).amax(1)
+        for_addressee = (softplus(-(output.addressees * true).sum(1)) + softplus(best_false)) * (addressee > 0)
+        for_response = softplus(-output.pairs[:, 0, 0]) + softplus(output.pairs[:, 0, 1])
+        return (for_addressee + for_response).mean() / 2
+
+    def _encode(self, words: np.ndarray, vectors: np.ndarray) -> Tensor:
+        used, places = np.unique(np.append(-1, words), return_inverse=True)
+        inputs = self.tensor(vectors[np.append(used[1:], 0)]).to(self.to_response.weight.dtype)
+        return self.message(inputs * self.config.word_length, places[1:].reshape(words.shape) - 1, self.tensor)
+
+
+def _from_first_turn(spoke: np.ndarray, context: np.ndarray) -> np.ndarray:
+    """[B * A, C] Each agent's inputs (its message, or 0 for silence). Until it first speaks its state stays zero."""
+    width = context.shape[1]
+    steps = np.where(spoke.any(2), spoke.argmax(2), width)[..., None] + np.arange(width)
+    inputs = np.take_along_axis(spoke * context[:, None], np.minimum(steps, width - 1), 2)
+    return np.where(steps < width, inputs, -1).reshape(-1, width)
