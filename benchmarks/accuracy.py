@@ -7,7 +7,8 @@ import json
 import sys
 from pathlib import Path
 
-from mars_corpus.release import SIZES, Release
+from mars_corpus.release import Release
+from mars_corpus.release.schema import SIZES
 from mars_model.baselines import baselines
 from mars_model.evaluation import evaluate, score_file
 from mars_model.evaluation.metrics import macro, mean

@@ -14,9 +14,9 @@ from mars_corpus.pipeline.plan import Plan
 from mars_corpus.pipeline.reading import Job, batches, survey
 from mars_corpus.pipeline.writing import write_all
 from mars_corpus.readers import READERS, Reader, reader_named
-from mars_corpus.release import INVENTORY, Release, replaceable_release
-from mars_corpus.release.card import finish_release
-from mars_corpus.samples.shards import Place
+from mars_corpus.release import INVENTORY, Release
+from mars_corpus.release.writing import finish_release, replaceable_release
+from mars_corpus.samples.shards import ScratchRow
 from mars_corpus.support.console import progress
 from mars_corpus.support.files import file_digest, replacing
 from mars_corpus.support.workers import Workers, default_workers
@@ -75,7 +75,7 @@ def build(
 
 def _survey_all(
     pool: Workers, files: Iterable[tuple[str, int]], total: int, earlier: Release | None, plan: Plan, inventory: Path
-) -> dict[str, Place]:
+) -> dict[str, ScratchRow]:
     places = {}
     tasks = batches(files, Earlier(earlier.folder / INVENTORY if earlier else None))
     with progress("Reading logs", total) as advance, inventory.open("w", encoding="ascii", newline="") as lines:

@@ -30,6 +30,4 @@ def latest_messages(logs: Path, options: BuildOptions, channel: str | None = Non
     matching = [name for name in latest if not channel or name.lstrip("#") == channel.lstrip("#")]
     if len(matching) != 1:
         raise MarsError(f"Choose one channel of {logs} with --channel: {', '.join(list(latest)[:20])}.")
-    last = latest[matching[0]]
-    turns = zip(last.times, last.speakers, last.addressees, last.texts, strict=True)
-    return [{"time": time, "speaker": by, "addressee": to, "text": text} for time, by, to, text in turns]
+    return [message._asdict() for message in latest[matching[0]].messages]

@@ -10,6 +10,7 @@ class Message(NamedTuple):
     speaker: str
     text: str
     addressee: str | None = None  # only if the format records it; an address typed in the text is found later
+    bot: bool = False
 
 
 @dataclass

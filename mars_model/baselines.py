@@ -7,7 +7,8 @@ from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.preprocessing import normalize
 
-from mars_corpus.release import SIZES, Release
+from mars_corpus.release import Release
+from mars_corpus.release.schema import SIZES
 from mars_model.data.samples import Inputs, Samples, load_samples
 from mars_model.evaluation.metrics import Choices, Score, resampled_means, score, score_of, with_macros
 

@@ -14,7 +14,8 @@ from mars_corpus.audit import rows as checks
 from mars_corpus.audit.probes import Pairs, length_probe, ngram_probe
 from mars_corpus.audit.rows import Row
 from mars_corpus.documents.masks import mask_all
-from mars_corpus.release import CORPUS_SCHEMA, SAMPLE_SCHEMA, SIZES, SPLITS, Release, fingerprint_of
+from mars_corpus.release import Release, fingerprint_of
+from mars_corpus.release.schema import CORPUS_SCHEMA, SAMPLE_SCHEMA, SIZES, SPLITS
 from mars_corpus.support.console import progress
 
 LONG_TEXT = 80  # characters

@@ -5,8 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from mars_corpus.documents.document import address_pattern
-from mars_corpus.release import SIZES
-from mars_corpus.samples.drawing import text_key
+from mars_corpus.release.schema import SIZES, text_key
 
 Row = dict[str, Any]
 key_of = lru_cache(maxsize=2**16)(text_key)

@@ -3,7 +3,7 @@
 from mars_corpus.build import Built
 from mars_corpus.pipeline.account import KEPT
 from mars_corpus.pipeline.inventory import EXCLUDED
-from mars_corpus.release import SPLITS
+from mars_corpus.release.schema import SPLITS
 from mars_corpus.support.console import print_table, printable
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from mars_corpus.messages import Log, Message
 from mars_corpus.readers.sources import Source
@@ -18,24 +18,29 @@ RELAYED = re.compile(r"(?:\[\w{1,20}\] )?<([^<>]{1,64})>:? (.+)", re.DOTALL)
 
 @dataclass
 class Document:
-    """One channel on one day, by column."""
+    """One channel on one day."""
 
     channel: str
     day: str | None
-    lines: list[int]
-    times: list[str]
-    speakers: list[str]
-    addressees: list[str | None]
-    texts: list[str]
-    bots: set[str]
-    bystanders: set[str]
+    messages: list[Message]
+    bystanders: set[str] = field(default_factory=set)
 
     @property
     def name(self) -> str:
         return f"{self.day or 'undated'}/{self.channel}"
 
+    @property
+    def texts(self) -> list[str]:
+        return [message.text for message in self.messages]
+
+    @property
+    def names(self) -> list[str]:
+        """Of the speakers in order of appearance, then of those who are only addressed."""
+        names = [message.speaker for message in self.messages] + [message.addressee for message in self.messages]
+        return [name for name in dict.fromkeys(names) if name]
+
     def __len__(self) -> int:
-        return len(self.texts)
+        return len(self.messages)
 
 
 def clean(text: str) -> str:
@@ -48,26 +53,19 @@ def make_document(log: Log, source: Source, dropped: Counter[str]) -> Document:
     if bridges := set(filter(source.is_bridge, {message.speaker for message in messages})):
         messages = [_unwrap(message) if message.speaker in bridges else message for message in messages]
 
-    document = Document(clean(log.channel), log.day, [], [], [], [], [], set(), log.bystanders)
+    kept = []
     nicks: dict[str, str] = {}
-    spellings: dict[str, str] = {}
-    for line, time, speaker, text, addressee in messages:
-        if not (text := clean(text)):
-            dropped["no text"] += 1
+    for message in messages:
+        text, speaker = clean(message.text), clean(message.speaker)
+        if not text or not speaker:
+            dropped["no speaker" if text else "no text"] += 1
             continue
-        if speaker not in spellings:
-            spellings[speaker] = nicks.setdefault(clean(speaker).lower(), clean(speaker))
-        if not spellings[speaker]:
-            dropped["no speaker"] += 1
-            continue
-        document.lines.append(line)
-        document.times.append(time)
-        document.speakers.append(spellings[speaker])
-        document.addressees.append((addressee and nicks.get(clean(addressee).lower(), clean(addressee))) or None)
-        document.texts.append(text)
-    document.bots = {nick for raw, nick in spellings.items() if raw in log.bots or source.is_bot(nick)}
-    _cut_addresses(document, nicks)
-    return document
+        speaker = nicks.setdefault(speaker.lower(), speaker)
+        bot = message.speaker in log.bots or source.is_bot(speaker)
+        kept.append(message._replace(speaker=speaker, text=text, bot=bot))
+    pattern = address_pattern(nicks.values())
+    kept = [_cut_address(message, pattern, nicks) for message in kept]
+    return Document(clean(log.channel), log.day, kept, log.bystanders)
 
 
 def address_pattern(nicks: Iterable[str]) -> re.Pattern[str]:
@@ -79,13 +77,13 @@ def address_pattern(nicks: Iterable[str]) -> re.Pattern[str]:
     return re.compile(rf"@?({names})\s*+[,:;]\s*+(?=.)|@({names})\s++|{ADDRESS.pattern}", re.IGNORECASE)
 
 
-def _cut_addresses(document: Document, nicks: dict[str, str]) -> None:
-    texts, addressees = document.texts, document.addressees
-    for at, match in enumerate(map(address_pattern(nicks.values()).match, texts)):
-        if recorded := addressees[at]:
-            addressees[at] = recorded = nicks.get(recorded.lower(), recorded)
-        if match and (named := nicks.get(match[match.lastindex or 0].lower())) and recorded in (None, named):
-            addressees[at], texts[at] = named, texts[at][match.end() :]
+def _cut_address(message: Message, pattern: re.Pattern[str], nicks: dict[str, str]) -> Message:
+    recorded = clean(message.addressee or "")
+    addressee = nicks.get(recorded.lower(), recorded) or None
+    match = pattern.match(message.text)
+    if match and (named := nicks.get(match[match.lastindex or 0].lower())) and addressee in (None, named):
+        return message._replace(addressee=named, text=message.text[match.end() :])
+    return message._replace(addressee=addressee)
 
 
 def _unwrap(message: Message) -> Message:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
-from itertools import compress
 from pathlib import Path
 
 from mars_corpus.documents.document import Document, clean
 from mars_corpus.documents.masks import MASK, mask_all
 from mars_corpus.errors import MarsError
+from mars_corpus.messages import Message
 from mars_corpus.readers.sources import nick_forms
 
 WORD = re.compile(rf"{MASK.pattern}|[^\W_]+|\S")
@@ -54,36 +54,35 @@ def renamer(names: Iterable[str], new_name: Callable[[str], str]) -> Callable[[s
     return rename
 
 
+def _rewritten(document: Document, names: dict[str, str | None], texts: Iterable[str]) -> list[Message]:
+    return [
+        message._replace(
+            speaker=names.get(message.speaker) or message.speaker,
+            addressee=message.addressee and names.get(message.addressee, message.addressee),
+            text=text,
+        )
+        for message, text in zip(document.messages, texts, strict=True)
+    ]
+
+
 def mask_document(document: Document) -> Document:
     """Masks the texts. A nick that is itself an e-mail or IP address becomes `<email>1`, `<email>2`..."""
-    document = replace(document, texts=mask_all(document.texts))
-    nicks = list(dict.fromkeys(filter(None, document.speakers + document.addressees)))
+    nicks = document.names
     masked = [(nick, new) for nick, new in zip(nicks, mask_all(nicks), strict=True) if new != nick]
-    if not (new := {nick: f"{mask}{number}" for number, (nick, mask) in enumerate(masked, 1)}):
-        return document
-    return replace(
-        document,
-        speakers=[new.get(nick, nick) for nick in document.speakers],
-        addressees=[nick and new.get(nick, nick) for nick in document.addressees],
-        bots={new.get(nick, nick) for nick in document.bots},
-    )
+    names: dict[str, str | None] = {nick: f"{mask}{number}" for number, (nick, mask) in enumerate(masked, 1)}
+    return replace(document, messages=_rewritten(document, names, mask_all(document.texts)))
 
 
 def exclude(document: Document, nicks: Collection[str]) -> Document:
     """The document without these people's messages. Their names become `<nick>`, and no one addresses them."""
     names = {nick.lower() for nick in nicks}
-    present = {*document.speakers, *filter(None, document.addressees), *document.bystanders}
-    gone = {nick for nick in present if nick_forms(nick) & names}
+    gone = {nick for nick in {*document.names, *document.bystanders} if nick_forms(nick) & names}
     rename = renamer(names | {nick.lower() for nick in gone}, lambda _: "<nick>")
-    keep = [speaker not in gone for speaker in document.speakers]
+    messages = _rewritten(document, dict.fromkeys(gone), map(rename, document.texts))
     return replace(
         document,
         channel=rename(document.channel) if document.channel[:1] != "#" else document.channel,
-        lines=list(compress(document.lines, keep)),
-        times=list(compress(document.times, keep)),
-        speakers=list(compress(document.speakers, keep)),
-        addressees=[None if nick in gone else nick for nick in compress(document.addressees, keep)],
-        texts=list(map(rename, compress(document.texts, keep))),
+        messages=[message for message in messages if message.speaker not in gone],
     )
 
 
@@ -94,20 +93,12 @@ def pseudonymize(document: Document) -> Document:
     def pseudonym(nick: str) -> str:
         return numbers.setdefault(nick.lower(), f"user{len(numbers) + 1}")
 
-    speakers = list(map(pseudonym, document.speakers))
-    addressees = [nick and pseudonym(nick) for nick in document.addressees]
+    names: dict[str, str | None] = {nick: pseudonym(nick) for nick in document.names}
     aliases = {name: name for name in (*numbers, *map(str.lower, document.bystanders))}
     for name in sorted(aliases):  # people write bob for bob_, and Ann for Ann Lee
         for part in (name.strip("_`"), *name.split()):
             if len(part) > 2:
                 aliases.setdefault(part, name)
     rename = renamer(aliases, lambda alias: pseudonym(aliases[alias]))
-    return replace(
-        document,
-        channel=rename(document.channel) if document.channel[:1] != "#" else document.channel,
-        speakers=speakers,
-        addressees=addressees,
-        texts=list(map(rename, document.texts)),
-        bots={pseudonym(bot) for bot in document.bots & set(document.speakers)},
-        bystanders=set(),
-    )
+    channel = rename(document.channel) if document.channel[:1] != "#" else document.channel
+    return Document(channel, document.day, _rewritten(document, names, map(rename, document.texts)))

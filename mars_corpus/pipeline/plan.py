@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mars_corpus.options import BuildOptions
 from mars_corpus.pipeline.account import Account
 from mars_corpus.pipeline.inventory import COUNTS, Entry
-from mars_corpus.release import SPLITS
+from mars_corpus.release.schema import SPLITS
 from mars_corpus.samples.splits import assign_splits
 from mars_corpus.support.files import digest_of
 

@@ -15,7 +15,7 @@ from mars_corpus.pipeline.inventory import EXCLUDED, UNKNOWN, Earlier, Entry, Fo
 from mars_corpus.readers import LogFile, Reader, choose_reader
 from mars_corpus.readers.sources import Source, source_for
 from mars_corpus.samples.drawing import Draw, draw_samples
-from mars_corpus.samples.shards import Place, set_aside
+from mars_corpus.samples.shards import ScratchRow, set_aside
 from mars_corpus.support.files import digest_of
 
 BATCH_BYTES, BATCH_FILES = 2**19, 64
@@ -47,10 +47,10 @@ def batches(files: Iterable[tuple[str, int]], earlier: Earlier) -> Iterator[list
         yield batch
 
 
-def survey(job: Job, batch: Sequence[tuple[str, Entry | None]]) -> list[tuple[Entry, Place | None]]:
+def survey(job: Job, batch: Sequence[tuple[str, Entry | None]]) -> list[tuple[Entry, ScratchRow | None]]:
     """Each file's entry and the place of its first document. An earlier entry that still holds has no place."""
     aside = job.scratch / f"{digest_of([name for name, _ in batch])}.arrow"
-    results: list[tuple[Entry, Place | None]] = []
+    results: list[tuple[Entry, ScratchRow | None]] = []
     sampled: list[tuple[Document, Draw]] = []
     for name, earlier in batch:
         file = job.file(name)
@@ -58,7 +58,7 @@ def survey(job: Job, batch: Sequence[tuple[str, Entry | None]]) -> list[tuple[En
         if earlier and earlier.key == _key(job, file, sha256, {key: file.fact(key) for key in earlier.consulted}):
             results.append((earlier, None))
             continue
-        entry, place = Entry(name, sha256=sha256), Place(aside, len(sampled))
+        entry, place = Entry(name, sha256=sha256), ScratchRow(aside, len(sampled))
         sampled += _read(job, file, entry)
         entry.consulted = file.consulted
         entry.key = _key(job, file, sha256, file.consulted)
@@ -96,7 +96,9 @@ def _read(job: Job, file: LogFile, entry: Entry) -> list[tuple[Document, Draw]]:
             file.dropped["in a dropped document"] += len(document)
             continue
         document = people.mask_document(document)
-        content = hashlib.sha256("\0".join(document.speakers + document.texts).encode()).hexdigest()[:24]
+        content = hashlib.sha256(
+            "\0".join([message.speaker for message in document.messages] + document.texts).encode()
+        ).hexdigest()[:24]
         if options.pseudonymize:
             document = people.mask_document(people.pseudonymize(document))
         dropped_samples: Counter[str] = Counter()
@@ -114,9 +116,9 @@ def _read(job: Job, file: LogFile, entry: Entry) -> list[tuple[Document, Draw]]:
 
 def _admit(document: Document, source: Source, options: BuildOptions) -> tuple[str, str]:
     """The document's language, and the reason to drop it if there is one."""
-    if len(document) - document.addressees.count(None) < options.min_addressed:
+    if sum(bool(message.addressee) for message in document.messages) < options.min_addressed:
         return "", f"fewer than {options.min_addressed} addressed messages"
-    texts = [text for by, text in zip(document.speakers, document.texts, strict=True) if by not in document.bots]
+    texts = [message.text for message in document.messages if not message.bot]
     language = languages.detect(texts)
     if not language:
         return "", "language unclear"
@@ -129,14 +131,14 @@ def _admit(document: Document, source: Source, options: BuildOptions) -> tuple[s
 
 def _counts(document: Document, draw: Draw) -> dict[str, int]:
     lengths = np.fromiter(map(len, document.texts), np.int64)
-    longer = np.sign(lengths[draw.at] - lengths[draw.false[:, 0]])
+    longer = np.sign(lengths[draw.position] - lengths[draw.false[:, 0]])
     return {
         "documents": 1,
         "messages": len(document),
         "words": len(" ".join(document.texts).split()),
-        "agents": len(set(document.speakers)),
-        "samples": len(draw.at),
-        "addressee_in_context": int(draw.reachable.sum()),
-        "false_in_context": int(draw.in_context.sum()),
+        "agents": len({message.speaker for message in document.messages}),
+        "samples": len(draw.position),
+        "addressee_in_context": int(draw.addressee_in_context.sum()),
+        "false_in_context": int(draw.false_in_context.sum()),
         "longer_wins": int(np.where(longer == 0, draw.label_2 == 0, longer > 0).sum()),
     }

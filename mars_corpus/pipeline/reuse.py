@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +14,9 @@ from mars_corpus.options import BuildOptions
 from mars_corpus.pipeline.plan import Bundle, Kept
 from mars_corpus.readers import Reader
 from mars_corpus.release import INVENTORY, Release, Shard
+from mars_corpus.release.schema import from_arrow
 from mars_corpus.samples.drawing import draw_samples
-from mars_corpus.samples.shards import Place, set_aside
+from mars_corpus.samples.shards import ScratchRow, set_aside
 from mars_corpus.support.files import digest_of, file_digest, link_or_copy
 
 
@@ -60,24 +60,12 @@ def start_and_rest(earlier: Release | None, bundle: Bundle) -> tuple[Path | None
     return None, bundle.documents
 
 
-def sample_again(corpus: Path, aside: Path, options: BuildOptions) -> list[Place]:
+def sample_again(corpus: Path, aside: Path, options: BuildOptions) -> list[ScratchRow]:
     """Set a corpus shard's documents aside, with the draws that they had. No log is parsed and no language detected."""
     with pq.ParquetFile(corpus) as file:
         table = file.read(use_threads=False)
     sampled = []
     for channel, day, messages in zip(table["channel"], table["day"], table["messages"], strict=True):
-        lines, times, speakers, addressees, texts, bots = (column.to_pylist() for column in messages.values.flatten())
-        document = Document(
-            channel.as_py(),
-            day.as_py(),
-            lines,
-            times,
-            speakers,
-            addressees,
-            texts,
-            set(compress(speakers, bots)),
-            set(),
-        )
+        document = Document(channel.as_py(), day.as_py(), from_arrow(messages.values))
         sampled.append((document, draw_samples(document, options, Counter())))
-    set_aside(sampled, aside)
-    return [Place(aside, row) for row in range(len(sampled))]
+    return set_aside(sampled, aside)

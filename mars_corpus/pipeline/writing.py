@@ -9,7 +9,8 @@ from mars_corpus.pipeline.inventory import Earlier
 from mars_corpus.pipeline.plan import Bundle
 from mars_corpus.pipeline.reading import Job, batches, survey
 from mars_corpus.release import Release, Shard
-from mars_corpus.samples.shards import Place, write_shards
+from mars_corpus.release.writing import write_shard
+from mars_corpus.samples.shards import ScratchRow, corpus_table, gather, sample_tables
 from mars_corpus.support.console import progress
 from mars_corpus.support.workers import Workers
 
@@ -18,11 +19,11 @@ class _Task(NamedTuple):
     folder: Path
     bundle: Bundle
     start: Path | None  # an earlier corpus shard that holds the bundle's first documents
-    rest: list[Place]
+    rest: list[ScratchRow]
 
 
 def write_all(
-    pool: Workers, bundles: list[Bundle], places: dict[str, Place], earlier: Release | None, folder: Path
+    pool: Workers, bundles: list[Bundle], places: dict[str, ScratchRow], earlier: Release | None, folder: Path
 ) -> dict[str, list[Shard]]:
     """Each bundle's shards, by its key. `places` has the files that this build has read."""
     shards = {bundle.key: reuse.carry_over(earlier, bundle.key, folder) for bundle in bundles}
@@ -32,7 +33,12 @@ def write_all(
         pool, {kept.file: kept.file_key for *_, rest in work for kept in rest if kept.file not in places}
     )
     tasks = (
-        _Task(folder, bundle, start, [places[kept.file].after(kept.position) for kept in rest])
+        _Task(
+            folder,
+            bundle,
+            start,
+            [places[kept.file]._replace(row=places[kept.file].row + kept.position) for kept in rest],
+        )
         for bundle, start, rest in work
     )
     with progress("Writing shards", len(due)) as advance:
@@ -42,7 +48,7 @@ def write_all(
     return shards
 
 
-def _read_again(pool: Workers, keys: dict[str, str]) -> dict[str, Place]:
+def _read_again(pool: Workers, keys: dict[str, str]) -> dict[str, ScratchRow]:
     """Unchanged files whose documents have moved to another shard."""
     places = {}
     files = ((name, (pool.shared.root / name).stat().st_size) for name in keys)
@@ -59,6 +65,9 @@ def _read_again(pool: Workers, keys: dict[str, str]) -> dict[str, Place]:
 def _write(job: Job, task: _Task) -> list[Shard]:
     bundle = task.bundle
     places = reuse.sample_again(task.start, job.scratch / f"{bundle.key}.arrow", job.options) if task.start else []
-    return write_shards(
-        task.folder, bundle.language, bundle.split, bundle.number, bundle.names, places + task.rest, job.options.context
-    )
+    documents = gather(bundle.names, places + task.rest)
+    where = bundle.split, bundle.number
+    return [
+        *write_shard(task.folder, f"{bundle.language}-corpus", *where, [corpus_table(documents)]),
+        *write_shard(task.folder, bundle.language, *where, sample_tables(documents, job.options.context)),
+    ]

@@ -13,40 +13,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mars_corpus.errors import MarsError
+from mars_corpus.release.schema import CORPUS_SUFFIX, SPLITS
 from mars_corpus.support.files import DESKTOP_LITTER, digest_of, file_digest, is_hub_name
 
 FORMAT = "m-ars release"
 FORMAT_VERSION = 1
 MANIFEST, CARD, INVENTORY = "manifest.json", "README.md", ".inventory.jsonl"
-SPLITS = ("train", "validation", "test")
-SIZES = (2, 10)
 SHARD_PATH = re.compile(r"[a-z-]+/[a-z]+-\d+-[0-9a-f]+\.parquet")
-
-TURN = [("time", pa.string()), ("speaker", pa.string()), ("addressee", pa.string()), ("text", pa.string())]
-SAMPLE_SCHEMA = pa.schema(
-    [
-        ("id", pa.string()),
-        ("document", pa.string()),
-        ("line", pa.int64()),
-        ("context", pa.list_(pa.struct(TURN))),
-        ("speaker", pa.string()),
-        ("addressee_candidates", pa.list_(pa.string())),
-        ("addressee", pa.string()),
-        ("agents_so_far", pa.int64()),
-        ("responses_2", pa.list_(pa.string())),
-        ("label_2", pa.int64()),
-        ("responses_10", pa.list_(pa.string())),
-        ("label_10", pa.int64()),
-    ]
-)
-CORPUS_SCHEMA = pa.schema(
-    [
-        ("document", pa.string()),
-        ("day", pa.string()),
-        ("channel", pa.string()),
-        ("messages", pa.list_(pa.struct([("line", pa.int64()), *TURN, ("bot", pa.bool_())]))),
-    ]
-)
 
 
 @dataclass(frozen=True)
@@ -85,7 +58,9 @@ class Release:
     @classmethod
     def open(cls, name: str | Path) -> "Release":
         """A folder, NAMESPACE/NAME on the Hub, or `hub` for $MARS_DATASET. As in `load_dataset`, a folder wins."""
-        name = os.environ.get("MARS_DATASET") or "m-ars" if name == "hub" else str(name)
+        if name == "hub":
+            name = os.environ.get("MARS_DATASET") or "m-ars"
+        name = str(name)
         if Path(name).exists():
             return cls(name)
         remedy = "Build one with `mars-corpus build`, or name a folder or NAMESPACE/NAME (--dataset, MARS_DATASET)."
@@ -98,7 +73,7 @@ class Release:
     @property
     def languages(self) -> list[str]:
         """The languages that have samples."""
-        return list(dict.fromkeys(shard.config for shard in self.shards if not shard.config.endswith("-corpus")))
+        return list(dict.fromkeys(shard.config for shard in self.shards if not shard.config.endswith(CORPUS_SUFFIX)))
 
     def splits(self, config: str) -> list[str]:
         return [split for split in SPLITS if self.rows(config, split)]
@@ -137,20 +112,3 @@ class Release:
     def intact(self, shard: Shard) -> bool:
         path = self.folder / shard.path
         return path.is_file() and file_digest(path) == shard.sha256
-
-
-def replaceable_release(folder: Path) -> Release | None:
-    """The release that a write to `folder` would replace, if any. Refuses a folder with anything else in it."""
-    if not folder.exists():
-        return None
-    if not folder.is_dir():
-        raise MarsError(f"{folder} is a file. Choose a new or empty folder for --out.")
-    try:
-        release = Release(folder)
-        ours = {MANIFEST, CARD, INVENTORY}.union(*((s.path, s.config) for s in release.shards))
-    except MarsError:
-        release, ours = None, set()
-    for path in folder.rglob("*"):
-        if (name := path.relative_to(folder).as_posix()) not in ours and path.name not in DESKTOP_LITTER:
-            raise MarsError(f"{folder} holds {name}, which is not part of a release. Move it or choose another --out.")
-    return release

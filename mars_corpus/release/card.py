@@ -1,7 +1,5 @@
 """A release's manifest and README.md. The README is dataset_card.md with the measured figures filled in."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -9,33 +7,10 @@ import jinja2
 import pyarrow as pa
 import yaml
 
-from mars_corpus.release import (
-    CARD,
-    CORPUS_SCHEMA,
-    FORMAT,
-    FORMAT_VERSION,
-    MANIFEST,
-    SAMPLE_SCHEMA,
-    Release,
-    Shard,
-    fingerprint_of,
-)
-from mars_corpus.support.files import write_json, write_text
-from mars_corpus.version import __version__
+from mars_corpus.release import Release
+from mars_corpus.release.schema import CORPUS_SCHEMA, SAMPLE_SCHEMA
 
 PACKAGE = Path(__file__).parents[1]
-
-
-def finish_release(folder: Path, shards: Sequence[Shard], details: dict[str, Any]) -> None:
-    """Write the manifest and the card of a folder whose shards are in place."""
-    head = {
-        "format": FORMAT,
-        "format_version": FORMAT_VERSION,
-        "tool_version": __version__,
-        "fingerprint": fingerprint_of(shards),
-    }
-    write_json(folder / MANIFEST, head | details | {"shards": list(map(asdict, shards))})
-    write_text(folder / CARD, render_card(Release(folder)))
 
 
 def render_card(release: Release, probes: dict[str, dict[str, float | None]] | None = None) -> str:

@@ -1,59 +1,62 @@
 """Which messages of a document are samples, and their candidate responses, as positions in the document."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from mars_corpus.documents.document import Document
+from mars_corpus.messages import Message
 from mars_corpus.options import BuildOptions
+from mars_corpus.release.schema import text_key
 from mars_corpus.support.files import digest_of
 
 FALSE_RESPONSES = 9
 
 
-@dataclass
-class Draw:
-    at: np.ndarray  # [samples] the true response
-    agents_so_far: np.ndarray  # [samples]
-    reachable: np.ndarray  # [samples] whether the addressee speaks in the context
-    false: np.ndarray  # [samples, 9] in the order drawn; the first is the false response at |R| = 2
-    label_2: np.ndarray  # [samples]
-    label_10: np.ndarray  # [samples]
-    in_context: np.ndarray  # [samples] whether a false response has the text of a context message
+class Draw(NamedTuple):
+    """A document's samples. Each array has one row a sample."""
 
-
-def text_key(text: str) -> str:
-    """Equal for texts that differ only in case and spacing."""
-    return "".join(text.replace(" ", "").casefold().split())
+    position: np.ndarray  # of the true response
+    agents_so_far: np.ndarray
+    false: np.ndarray  # [samples, 9] positions in the order drawn; the first is the false response at |R| = 2
+    label_2: np.ndarray
+    label_10: np.ndarray
+    addressee_in_context: np.ndarray
+    false_in_context: np.ndarray  # whether a false response has the text of a context message
 
 
 def draw_samples(document: Document, options: BuildOptions, dropped: Counter[str]) -> Draw:
     """Counts the addressed messages that give no sample in `dropped`."""
-    hard = options.protocol == "hard"
-    at, agents, distance = _find_samples(document, hard, dropped).T
+    messages, hard = document.messages, options.protocol == "hard"
+    position, agents_so_far, distance = _find_samples(messages, hard, dropped).T
+    keys = _text_numbers(document.texts)
+    context = np.maximum(position[:, None] - np.arange(1, options.context + 1), 0)
 
-    numbers: dict[str, int] = {}
-    keys = np.array([numbers.setdefault(key, len(numbers)) for key in text_key("\0".join(document.texts)).split("\0")])
-    pool = np.arange(len(document))
     if hard:
-        pool = pool[
-            [
-                bool(to) and by not in document.bots
-                for by, to in zip(document.speakers, document.addressees, strict=True)
-            ]
-        ]
-    context = keys[np.maximum(at[:, None] - np.arange(1, options.context + 1), 0)]
-    barred = np.column_stack([keys[at], context]) if hard else keys[at, None]
+        pool = np.flatnonzero([bool(message.addressee) and not message.bot for message in messages])
+        barred = np.column_stack([position, context])
+    else:
+        pool = np.arange(len(messages))
+        barred = position[:, None]
 
     random = np.random.default_rng(int(digest_of([options.seed, document.name]), 16))
-    false, enough = draw_distinct(pool, keys, barred, FALSE_RESPONSES, random)
-    if short := int((~enough).sum()):
-        dropped["fewer than 9 different false responses"] += short
-    labels = (random.random((2, len(at))) * [[2], [10]]).astype(np.int64)
-    in_context = (keys[false][:, :, None] == context[:, None]).any((1, 2))
-    columns = at, agents, distance <= options.context, false, *labels, in_context
-    return Draw(*(column[enough] for column in columns))
+    false, enough = draw_distinct(pool, keys, keys[barred], FALSE_RESPONSES, random)
+    if not enough.all():
+        dropped[f"fewer than {FALSE_RESPONSES} different false responses"] += int((~enough).sum())
+    label_2 = (2 * random.random(len(position))).astype(np.int64)
+    label_10 = (10 * random.random(len(position))).astype(np.int64)
+    draw = Draw(
+        position=position,
+        agents_so_far=agents_so_far,
+        false=false,
+        label_2=label_2,
+        label_10=label_10,
+        addressee_in_context=distance <= options.context,
+        false_in_context=(keys[false][:, :, None] == keys[context][:, None]).any((1, 2)),
+    )
+    return Draw(*(column[enough] for column in draw))
 
 
 def draw_distinct(
@@ -65,12 +68,16 @@ def draw_distinct(
     an interval: a draw is made in what remains and shifted past the closed intervals, so nothing is ever rejected.
     """
     pool = pool[np.argsort(keys[pool], kind="stable")]
-    sizes = np.bincount(keys[pool], minlength=keys.max() + 2)  # the last key is empty, and pads the rows
+    unused_key = keys.max() + 1
+    sizes = np.bincount(keys[pool], minlength=unused_key + 1)
     starts = np.cumsum(sizes) - sizes
+
     barred = np.sort(barred, 1)
-    barred[:, 1:][barred[:, 1:] == barred[:, :-1]] = len(sizes) - 1
+    repeated = barred[:, 1:] == barred[:, :-1]
+    barred[:, 1:][repeated] = unused_key
     enough = np.count_nonzero(sizes) - np.count_nonzero(sizes[barred], 1) >= count
     barred = barred[enough]
+
     drawn = np.zeros((len(enough), count), np.int64)
     for turn, uniform in enumerate(random.random((count, len(barred)))):
         barred.sort(1)
@@ -78,25 +85,33 @@ def draw_distinct(
         closed = widths.cumsum(1)
         place = (uniform * (len(pool) - closed[:, -1])).astype(np.int64)
         passed = starts[barred] - (closed - widths) <= place[:, None]
-        drawn[enough, turn] = chosen = pool[place + (widths * passed).sum(1)]
+        chosen = pool[place + (widths * passed).sum(1)]
+        drawn[enough, turn] = chosen
         barred = np.concatenate([barred, keys[chosen, None]], 1)
     return drawn, enough
 
 
-def _find_samples(document: Document, hard: bool, dropped: Counter[str]) -> np.ndarray:
+def _text_numbers(texts: Sequence[str]) -> np.ndarray:
+    """A number for each text, equal where their `text_key`s are. One call on the joined texts is quickest."""
+    numbers: dict[str, int] = {}
+    keys = text_key("\0".join(texts)).split("\0")
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+
+
+def _find_samples(messages: Sequence[Message], hard: bool, dropped: Counter[str]) -> np.ndarray:
     """Rows of: position, speakers so far, messages since the addressee last spoke."""
-    found = []
-    last: dict[str, int] = {}
-    for at, (speaker, addressee) in enumerate(zip(document.speakers, document.addressees, strict=True)):
-        last[speaker] = at
-        if addressee is None:
+    samples = []
+    last_spoke: dict[str, int] = {}
+    for position, message in enumerate(messages):
+        last_spoke[message.speaker] = position
+        if message.addressee is None:
             continue
-        if addressee == speaker:
+        if message.addressee == message.speaker:
             dropped["addressed to its own speaker"] += 1
-        elif addressee not in last:
+        elif message.addressee not in last_spoke:
             dropped["addressee has not spoken yet"] += 1
-        elif hard and speaker in document.bots:
+        elif hard and message.bot:
             dropped["said by a bot"] += 1
         else:
-            found.append((at, len(last), at - last[addressee]))
-    return np.array(found, np.int64).reshape(-1, 3)
+            samples.append((position, len(last_spoke), position - last_spoke[message.addressee]))
+    return np.array(samples, np.int64).reshape(-1, 3)

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from mars_corpus.errors import MarsError
 from mars_corpus.options import BuildOptions
-from mars_corpus.release import SPLITS
+from mars_corpus.release.schema import SPLITS
 from mars_corpus.support.files import digest_of
 
 

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from mars_corpus.release import SPLITS, Release
+from mars_corpus.release import Release
+from mars_corpus.release.schema import SPLITS
 
 # Sato, Ouchi and Tsuboi (2018), on the logs of 2015. They count tokens, and we count what white space separates.
 PAPER_CORPUS = {  # documents, messages, words

@@ -12,7 +12,7 @@ from mars_corpus.documents.masks import mask_all
 from mars_corpus.errors import MarsError
 from mars_corpus.messages import Log, Message
 from mars_corpus.readers.sources import Source
-from mars_corpus.release import SAMPLE_SCHEMA
+from mars_corpus.release.schema import SAMPLE_SCHEMA
 from mars_model.data.samples import INPUT_COLUMNS, Inputs, Numbering, input_arrays
 
 CLOCK = re.compile(r"(?:^|[T ])(\d\d?):(\d\d)")

@@ -11,10 +11,9 @@ import torch
 
 from mars_corpus.documents.detector import known_languages
 from mars_corpus.errors import MarsError
-from mars_corpus.release import SAMPLE_SCHEMA, Release, replaceable_release
-from mars_corpus.release.card import finish_release
-from mars_corpus.samples.drawing import text_key
-from mars_corpus.samples.shards import write_shard
+from mars_corpus.release import Release
+from mars_corpus.release.schema import SAMPLE_SCHEMA, text_key
+from mars_corpus.release.writing import finish_release, replaceable_release, write_shard
 from mars_corpus.support.files import digest_of, replacing
 from mars_corpus.support.hub import hub_errors
 from mars_model.embeddings.cache import cache_folder, cached

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from mars_corpus.errors import MarsError
-from mars_corpus.release import SIZES
+from mars_corpus.release.schema import SIZES
 from mars_corpus.support.files import written_aside
 from mars_model.data.samples import Samples
 from mars_model.evaluation.metrics import Choices

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from mars_corpus.release import SIZES
+from mars_corpus.release.schema import SIZES
 from mars_model.data.samples import Inputs, Samples
 from mars_model.evaluation.metrics import Choices
 from mars_model.models.base import IMPOSSIBLE, Model, Output

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from mars_corpus.errors import MarsError
-from mars_corpus.release import SIZES, Release
+from mars_corpus.release import Release
+from mars_corpus.release.schema import SIZES
 from mars_corpus.support.files import is_vacant, locked, write_json
 from mars_model.baselines import chance, tfidf
 from mars_model.data.samples import load_all

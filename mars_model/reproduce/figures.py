@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from mars_corpus.release import SIZES
+from mars_corpus.release.schema import SIZES
 from mars_corpus.support.files import written_aside
 from mars_model.reproduce.results import AFTER_PRETRAINING, ALL, METHODS, MOST_AGENTS, Results
 

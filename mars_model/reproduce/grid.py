@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from mars_corpus.release import SIZES
+from mars_corpus.release.schema import SIZES
 from mars_corpus.support.console import note
 from mars_corpus.support.files import file_digest, written_aside
 from mars_model import runs

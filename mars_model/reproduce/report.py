@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mars_corpus.release import SIZES
+from mars_corpus.release.schema import SIZES
 from mars_corpus.support.files import write_json, write_text
 from mars_model.evaluation.metrics import MACRO, METRICS, Score
 from mars_model.reproduce.figures import draw_agents, draw_translation

@@ -7,9 +7,9 @@ import pytest
 
 from mars_corpus.audit.auditor import audit
 from mars_corpus.audit.probes import length_probe, ngram_probe
-from mars_corpus.release import SAMPLE_SCHEMA, Release
-from mars_corpus.release.card import finish_release
-from mars_corpus.samples.shards import write_shard
+from mars_corpus.release import Release
+from mars_corpus.release.schema import SAMPLE_SCHEMA
+from mars_corpus.release.writing import finish_release, write_shard
 from tests.support.commands import invoke, refuses, succeeds
 from tests.support.logs import rows
 

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from mars_corpus.documents.document import Document
 from mars_corpus.options import BuildOptions
-from mars_corpus.samples.drawing import draw_distinct, draw_samples, text_key
+from mars_corpus.release.schema import text_key
+from mars_corpus.samples.drawing import draw_distinct, draw_samples
 from mars_corpus.samples.splits import assign_splits
 from tests.support.logs import rows
 

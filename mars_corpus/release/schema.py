@@ -1,0 +1,61 @@
+"""The columns of a release, and messages as Arrow arrays. See docs/release.md."""
+
+from collections.abc import Sequence
+from itertools import repeat
+
+import pyarrow as pa
+
+from mars_corpus.messages import Message
+
+SPLITS = ("train", "validation", "test")
+SIZES = (2, 10)  # of the sets of candidate responses
+CORPUS_SUFFIX = "-corpus"
+
+TURN = pa.struct([("time", pa.string()), ("speaker", pa.string()), ("addressee", pa.string()), ("text", pa.string())])
+STORED_MESSAGE = pa.struct([("line", pa.int64()), *TURN, ("bot", pa.bool_())])
+SAMPLE_SCHEMA = pa.schema(
+    [
+        ("id", pa.string()),
+        ("document", pa.string()),
+        ("line", pa.int64()),
+        ("context", pa.list_(TURN)),
+        ("speaker", pa.string()),
+        ("addressee_candidates", pa.list_(pa.string())),
+        ("addressee", pa.string()),
+        ("agents_so_far", pa.int64()),
+        ("responses_2", pa.list_(pa.string())),
+        ("label_2", pa.int64()),
+        ("responses_10", pa.list_(pa.string())),
+        ("label_10", pa.int64()),
+    ]
+)
+CORPUS_SCHEMA = pa.schema(
+    [
+        ("document", pa.string()),
+        ("day", pa.string()),
+        ("channel", pa.string()),
+        ("messages", pa.list_(STORED_MESSAGE)),
+    ]
+)
+
+
+def schema_of(config: str) -> pa.Schema:
+    return CORPUS_SCHEMA if config.endswith(CORPUS_SUFFIX) else SAMPLE_SCHEMA
+
+
+def text_key(text: str) -> str:
+    """Equal for texts that differ only in case and spacing. No two candidates of a sample share one."""
+    return "".join(text.replace(" ", "").casefold().split())
+
+
+def to_arrow(messages: Sequence[Message], struct: pa.StructType) -> pa.StructArray:
+    """The fields of `struct`, from one or more messages."""
+    columns = dict(zip(Message._fields, zip(*messages, strict=True), strict=True))
+    return pa.StructArray.from_arrays([pa.array(columns[field.name], field.type) for field in struct], fields=struct)
+
+
+def from_arrow(array: pa.StructArray) -> list[Message]:
+    """Fields that the array lacks take their defaults."""
+    stored = {field.name: column.to_pylist() for field, column in zip(array.type, array.flatten(), strict=True)}
+    columns = (stored[name] if name in stored else repeat(Message._field_defaults[name]) for name in Message._fields)
+    return list(map(Message, *columns))
