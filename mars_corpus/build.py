@@ -1,31 +1,37 @@
-"""From logs to a release."""
+"""From logs to a release. docs/architecture.md shows the steps."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mars_corpus.crawl.store import is_from_the_site
 from mars_corpus.documents import detector
 from mars_corpus.errors import MarsError
 from mars_corpus.options import BuildOptions
 from mars_corpus.pipeline import reuse
 from mars_corpus.pipeline.account import KEPT, Account
-from mars_corpus.pipeline.inventory import Earlier, walk
-from mars_corpus.pipeline.plan import Plan
-from mars_corpus.pipeline.reading import Job, batches, survey
+from mars_corpus.pipeline.intake import Channels, count_files, plan_takedown
+from mars_corpus.pipeline.inventory import EarlierInventory
+from mars_corpus.pipeline.job import Job, batches
+from mars_corpus.pipeline.plan import Plan, SiteDay
+from mars_corpus.pipeline.reading import FileTask, file_tasks, read_files
+from mars_corpus.pipeline.sampling import sample_stretches
 from mars_corpus.pipeline.writing import write_all
 from mars_corpus.readers import READERS, Reader, reader_named
+from mars_corpus.readers.folders import walk
 from mars_corpus.release import INVENTORY, Release
-from mars_corpus.release.writing import finish_release, replaceable_release
-from mars_corpus.samples.shards import ScratchRow
+from mars_corpus.release.writing import finish_release, new_release, replaceable_release
 from mars_corpus.support.console import progress
-from mars_corpus.support.files import file_digest, replacing
+from mars_corpus.support.files import file_digest
 from mars_corpus.support.workers import Workers, default_workers
+
+BATCH_MESSAGES = 10_000
 
 
 @dataclass
 class Built:
     release: Release
-    notes: list[str]  # about particular input files; these stay out of the release
+    notes: list[str]  # about particular files and people; these stay out of the release
 
 
 def build(
@@ -39,51 +45,64 @@ def build(
 ) -> Built:
     """Build the release `out`, reusing what an earlier one there still has right. Own `readers` are tried first."""
     logs, out, options = Path(logs), Path(out).resolve(), options or BuildOptions()
+    workers = workers or default_workers()
     if options.format:
         reader_named(options.format, (*readers, *READERS))
     replaceable_release(out)
-    if not (total := sum(1 for _ in walk(logs, out))):
-        raise MarsError(f"{logs} has no files. Run `mars-corpus crawl`, or name a folder or file of logs.")
+    total = count_files(logs, out)
 
-    with replacing(out) as folder:
-        earlier = None if readers else reuse.reusable(replaceable_release(out))  # their code is not in the key
-        root = logs if logs.is_dir() else logs.parent
-        job = Job(root, folder.parent, options, (*readers, *READERS), reuse.rules(options, readers))
-        account = Account()
+    with new_release(out) as folder:
+        job = Job(options, (*readers, *READERS), scratch=folder.parent)
+        takedown = plan_takedown(job, walk(logs, out), total, workers)
+        job = replace(job, takedown=takedown, rules=reuse.rules_digest(options, takedown))
+        earlier = None if readers else reuse.reusable(replaceable_release(out))  # their code is not in the digest
+        account = Account(options.encoding)
+        plan, channels = Plan(options, account), Channels(options, account)
+
         detector.profiles()  # loaded once, for all the forked workers
-        with Workers(workers or default_workers(), job) as pool:
-            plan = Plan(options, account)
-            places = _survey_all(pool, walk(logs, out), total, earlier, plan, folder / INVENTORY)
-            notes = account.notes(job.file, options.encoding)
+        with Workers(workers, job) as pool:
+            tasks = file_tasks(walk(logs, out), EarlierInventory(earlier and earlier.folder / INVENTORY))
+            _read(pool, tasks, total, plan, channels, folder / INVENTORY)
+            _sample_channels(pool, channels, plan)
             if not account.fates["samples"][KEPT]:
-                raise MarsError(" ".join([f"No samples in {logs}:", account.why_nothing(), *notes]))
-            shards = write_all(pool, list(plan.bundles()), places, earlier, folder)
-        details = {
-            "options": options.public(),
-            "model_written": model_written,
-            **account.for_manifest(),
-            "statistics": account.statistics,
-            "reuse": {
-                "inventory": file_digest(folder / INVENTORY),
-                "shards": {key: [shard.path for shard in pair] for key, pair in shards.items()},
-            },
+                raise MarsError(f"No samples in {logs}: {account.why_nothing()}")
+            planned = list(plan.shards())
+            written = write_all(pool, planned, earlier, folder)
+
+        documents = (document for shard in planned for document in shard.documents)
+        keys = {
+            shard.key: [one.path for one in pair] for shard, pair in zip(planned, written, strict=True) if shard.key
         }
-        finish_release(folder, [shard for pair in shards.values() for shard in pair], details)
-        replaceable_release(out)
-    return Built(Release(out), notes)
+        details = {
+            "options": options.for_manifest(people_excluded=takedown.people_found if takedown else 0),
+            "model_written": model_written,
+            "crawled_from_ubuntu": all(one.site_day and is_from_the_site(one.site_day.where.path) for one in documents),
+            **account.for_manifest(),
+            "reuse": {"inventory": file_digest(folder / INVENTORY), "shards": keys},
+        }
+        finish_release(folder, [shard for pair in written for shard in pair], details)
+    return Built(Release(out), account.notes() + (takedown.notes() if takedown else []))
 
 
-def _survey_all(
-    pool: Workers, files: Iterable[tuple[str, int]], total: int, earlier: Release | None, plan: Plan, inventory: Path
-) -> dict[str, ScratchRow]:
-    places = {}
-    tasks = batches(files, Earlier(earlier.folder / INVENTORY if earlier else None))
+def _read(
+    pool: Workers, tasks: Iterable[list[FileTask]], total: int, plan: Plan, channels: Channels, inventory: Path
+) -> None:
     with progress("Reading logs", total) as advance, inventory.open("w", encoding="ascii", newline="") as lines:
-        for results in pool.map(survey, tasks):
-            for entry, place in results:
-                plan.add(entry)
-                lines.write(entry.to_json() + "\n")
-                if place and entry.documents:
-                    places[entry.name] = place
+        for results in pool.map(read_files, tasks):
+            for result in results:
+                channels.add(result)
+                plan.add(
+                    result.entry, result.rows, SiteDay(result.where, result.entry.key) if result.entry.key else None
+                )
+                if result.entry.key:
+                    lines.write(result.entry.to_json() + "\n")
             advance(len(results))
-    return places
+
+
+def _sample_channels(pool: Workers, channels: Channels, plan: Plan) -> None:
+    tasks = list(batches(channels.admitted(), lambda stretch: stretch.messages, BATCH_MESSAGES))
+    with progress("Making documents", len(tasks)) as advance:
+        for outcome, rows in pool.map(sample_stretches, tasks):
+            plan.account.add_dropped(outcome)
+            plan.add(outcome, rows)
+            advance(1)

@@ -1,33 +1,112 @@
-"""The end of a log, for `mars-model predict`."""
+"""Chat as a build would store it, without building: for `preview`, and for the models' commands."""
 
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
 
-from mars_corpus.documents.document import Document, make_document
+from mars_corpus.channels.stretches import Stretch
+from mars_corpus.documents.document import Document, clean, clean_log, finish, without_empty
+from mars_corpus.documents.sources import Source
 from mars_corpus.errors import MarsError
+from mars_corpus.messages import Log, Message
 from mars_corpus.options import BuildOptions
-from mars_corpus.pipeline.inventory import walk
-from mars_corpus.readers import LogFile, choose_reader
-from mars_corpus.readers.sources import source_for
+from mars_corpus.pipeline.account import KEPT, Account
+from mars_corpus.pipeline.intake import Channels, count_files
+from mars_corpus.pipeline.job import Job
+from mars_corpus.pipeline.reading import file_tasks, read_files
+from mars_corpus.pipeline.sampling import documents_of
+from mars_corpus.readers import READERS, reader_named
+from mars_corpus.readers.days import clock_of, day_of
+from mars_corpus.readers.folders import walk
+from mars_corpus.readers.times import TimeColumn
+from mars_corpus.support.console import progress
+
+__all__ = ["Chats", "Document", "as_stored", "clean", "day_and_time", "latest_messages", "open_chats"]
+
+LISTED_CHANNELS = 20
 
 
-def latest_messages(logs: Path, options: BuildOptions, channel: str | None = None) -> list[dict[str, Any]]:
-    """The messages of a channel's last day, from any file or folder that `build` reads."""
-    latest: dict[str, Document] = {}
-    for name, _ in walk(logs):
-        file = LogFile(logs / name if logs.is_dir() else logs, options.encoding, options.include_private)
-        reader, found = choose_reader(file, options.format), False
-        for log in reader.read(file) if reader else ():
-            if reader and (document := make_document(log, source_for(reader.name, options.source), Counter())):
-                found, earlier = True, latest.setdefault(document.channel, document)
-                if (document.day or "") >= (earlier.day or ""):
-                    latest[document.channel] = document
-        file.check_encoding(found)
-    if not latest:
-        raise MarsError(f"{logs} has no messages in a known format. See --format and --include-private.")
+class Chats:
+    """The channels of some logs, once the private ones are left out."""
 
-    matching = [name for name in latest if not channel or name.lstrip("#") == channel.lstrip("#")]
-    if len(matching) != 1:
-        raise MarsError(f"Choose one channel of {logs} with --channel: {', '.join(list(latest)[:20])}.")
-    return [message._asdict() for message in latest[matching[0]].messages]
+    def __init__(self, job: Job, stretches: list[Stretch], account: Account) -> None:
+        self._job, self._stretches, self.account = job, stretches, account
+
+    @property
+    def formats(self) -> dict[str, str]:
+        """By channel."""
+        return {stretch.channel.name: stretch.channel.format for stretch in self._stretches}
+
+    def documents(self, channel: str | None = None) -> Iterator[Document]:
+        """Channel by channel, oldest first, before any is dropped for its size or language."""
+        for stretch in self._stretches:
+            if channel in (None, stretch.channel.name):
+                dropped: Counter[str] = Counter()
+                for document in documents_of(self._job, stretch, dropped):
+                    self.account.fates["lines"][KEPT] += len(document)
+                    yield document
+                self.account.fates["lines"].update(+dropped)
+
+    def channel_named(self, name: str | None) -> str:
+        """The only channel, or the one that --channel means."""
+        matching = [one for one in self.formats if not name or one.lstrip("#") == name.lstrip("#")]
+        if len(matching) != 1:
+            raise MarsError(f"Choose one channel with --channel: {', '.join(list(self.formats)[:LISTED_CHANNELS])}.")
+        return matching[0]
+
+
+@contextmanager
+def open_chats(logs: str | Path, options: BuildOptions | None = None) -> Iterator[Chats]:
+    """Of any file or folder that `build` reads. Refuses logs in which no message can be read."""
+    logs, options = Path(logs), options or BuildOptions()
+    if options.format:
+        reader_named(options.format)
+    account = Account(options.encoding)
+    channels = Channels(options, account)
+    with TemporaryDirectory(prefix="mars-") as scratch:
+        job = Job(options, READERS, Path(scratch))
+        with progress("Reading logs", count_files(logs)) as advance:
+            for tasks in file_tasks(walk(logs)):
+                for result in read_files(job, tasks, whole_days=False):
+                    channels.add(result)
+                advance(len(tasks))
+        stretches = list(channels.admitted())
+        if not stretches:
+            raise MarsError(f"No messages in {logs}: {account.why_nothing()}")
+        yield Chats(job, stretches, account)
+
+
+def latest_messages(logs: Path, options: BuildOptions, channel: str | None, count: int) -> list[Message]:
+    """The last messages of a channel, whichever days they fall on."""
+    with open_chats(logs, options) as chats:
+        documents = chats.documents(chats.channel_named(channel))
+        return list(deque((message for document in documents for message in document.messages), count))
+
+
+def as_stored(messages: Sequence[Message]) -> list[Message]:
+    """A conversation from Python, with masks and addresses. Messages without text are left out."""
+    plain = [
+        message._replace(speaker=_nick(message.speaker), addressee=_nick(message.addressee)) for message in messages
+    ]
+    cleaned = [clean_log(Log("", one.day, [one]), Source(), Counter()).messages for one in plain]
+    spoken = without_empty([message for some in cleaned for message in some], Counter())
+    return finish(Document("", None, spoken), irc=False).messages
+
+
+def day_and_time(written: str) -> tuple[str | None, str]:
+    """YYYY-MM-DD and HH:MM, of one time as a table may have it. Either is empty where it is not given."""
+    if not (written := written.strip()):
+        return None, ""
+    try:
+        time = TimeColumn(lambda: ()).parse(written)
+    except ValueError as error:
+        raise MarsError(f"The time {written!r:.50} {error}. Write it as 18:05 or 2024-01-31 18:05.") from None
+    return day_of(time), clock_of(time)
+
+
+def _nick(name: str | None) -> str:
+    """`@ann` is ann."""
+    name = clean(name or "")
+    return name.removeprefix("@") or name

@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize
 from mars_corpus.release import Release
 from mars_corpus.release.schema import SIZES
 from mars_model.data.samples import Inputs, Samples, load_samples
-from mars_model.evaluation.metrics import Choices, Score, resampled_means, score, score_of, with_macros
+from mars_model.evaluation.metrics import Choices, Score, score, score_of, with_macros
 
 CHUNK = 20_000
 WORDS = HashingVectorizer(n_features=2**22, alternate_sign=False, norm=None, dtype=np.float32)
@@ -25,9 +25,12 @@ def baselines(release: Release, languages: Sequence[str] = (), split: str = "tes
 
 
 def chance(samples: Samples) -> list[Score]:
-    adr = 1 / resampled_means(samples, samples.agents_so_far[:, None])
+    """ADR is one over the mean number of agents. Each sample gets its share of that, to first order."""
+    agents = samples.agents_so_far
+    adr = (2 - agents / agents.mean()) / agents.mean()
     return [
-        score_of("chance", samples, size, np.hstack([adr / size, adr, np.full_like(adr, 1 / size)])) for size in SIZES
+        score_of("chance", samples, size, np.column_stack([adr / size, adr, np.full_like(adr, 1 / size)]))
+        for size in SIZES
     ]
 
 

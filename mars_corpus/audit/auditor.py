@@ -13,9 +13,10 @@ import pyarrow.parquet as pq
 from mars_corpus.audit import rows as checks
 from mars_corpus.audit.probes import Pairs, length_probe, ngram_probe
 from mars_corpus.audit.rows import Row
+from mars_corpus.audit.suspects import Suspect, find_suspects
 from mars_corpus.documents.masks import mask_all
 from mars_corpus.release import Release, fingerprint_of
-from mars_corpus.release.schema import CORPUS_SCHEMA, SAMPLE_SCHEMA, SIZES, SPLITS
+from mars_corpus.release.schema import SIZES, SPLITS, schema_of
 from mars_corpus.support.console import progress
 
 LONG_TEXT = 80  # characters
@@ -39,6 +40,7 @@ class Audit:
     faults: Counter[str] = field(default_factory=Counter)  # broken invariants
     examples: dict[str, str] = field(default_factory=dict)  # where each was first seen
     measures: dict[str, dict[str, float | None]] = field(default_factory=dict)  # by language, then MEASURES
+    suspects: list[Suspect] = field(default_factory=list)  # they do not fail the audit
 
     def fault(self, kind: str, where: str, count: int = 1) -> None:
         self.faults[kind] += count
@@ -79,8 +81,8 @@ def _rows(release: Release, config: str, split: str, result: Audit) -> Iterator[
         try:
             with pq.ParquetFile(release.folder / shard.path) as file:
                 for batch in file.iter_batches(16 if corpus else 1024):
-                    yield from batch.cast(CORPUS_SCHEMA if corpus else SAMPLE_SCHEMA).to_pylist()
-        except (OSError, ValueError, pa.ArrowException):
+                    yield from batch.select(schema_of(config).names).to_pylist()
+        except (OSError, ValueError, KeyError, pa.ArrowException):
             result.fault("a shard cannot be read", shard.path)
 
 
@@ -118,6 +120,8 @@ class _Language:
         plain = [text.replace("\0", "") for text in texts]
         if unmasked := sum(text != masked for text, masked in zip(plain, mask_all(plain), strict=True)):
             self.result.fault("personal data is not masked", name, unmasked)
+        ids = [f"{name}:{message['line']}" for message in messages or ()]
+        self.result.suspects += find_suspects(ids, [message["text"] for message in messages or ()])
         if split == "train":
             self.long_in_train.update(hash(text) for text in texts if len(text) >= LONG_TEXT)
         if len({row["line"] for row in rows}) < len(rows):

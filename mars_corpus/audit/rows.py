@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from mars_corpus.documents.document import address_pattern
+from mars_corpus.documents.addresses import Roster
 from mars_corpus.release.schema import SIZES, text_key
 
 Row = dict[str, Any]
@@ -46,8 +46,7 @@ def false_in_context(row: Row) -> bool:
 
 
 def still_addressed(row: Row) -> bool:
-    match = address_pattern([row["addressee"]]).match(true_response(row))
-    return bool(match and match[match.lastindex or 0].lower() == row["addressee"].lower())
+    return Roster([row["addressee"]]).leading_address(true_response(row)) is not None
 
 
 def names_addressee(row: Row) -> bool:

@@ -5,6 +5,8 @@ import click
 from mars_corpus.errors import MarsError
 from mars_corpus.support.console import print_table
 
+SHOWN_SUSPECTS, SHOWN_CHARACTERS = 30, 110
+
 
 @click.command()
 @click.argument("release", default="hub")
@@ -20,7 +22,8 @@ def audit(release: str, write_card: bool, as_json: bool) -> None:
     opened = Release.open(release)
     result = auditor.audit(opened)
     if as_json:
-        click.echo(json.dumps({"ok": not result.faults, "fingerprint": opened.fingerprint, **vars(result)}, indent=1))
+        found = vars(result) | {"suspects": [suspect._asdict() for suspect in result.suspects]}
+        click.echo(json.dumps({"ok": not result.faults, "fingerprint": opened.fingerprint, **found}, indent=1))
     else:
         rows = (
             [language, *("-" if value is None else f"{value:.1f}" for value in measures.values())]
@@ -31,11 +34,16 @@ def audit(release: str, write_card: bool, as_json: bool) -> None:
             ["language", *auditor.MEASURES.values()],
             rows,
         )
+        if result.suspects:
+            shown = [[one.id, one.kind, one.text[:SHOWN_CHARACTERS]] for one in result.suspects[:SHOWN_SUSPECTS]]
+            title = f"{len(result.suspects):,} suspects, for a person to look at (--json lists them all, whole)"
+            print_table(title, ["message", "may hold", "text"], shown)
         if faults := [[count, kind, result.examples[kind]] for kind, count in result.faults.most_common()]:
             print_table("Broken invariants", ["count", "fault", "first in"], faults)
         else:
             click.echo(
-                "ok: no documents or samples shared between splits, no repeated candidates, no unmasked personal data."
+                f"ok: the invariants hold, and the masks have been applied. A broader search has "
+                f"{len(result.suspects):,} suspects. Neither can show that the text is free of personal data."
             )
     if result.faults:
         raise MarsError(f"{opened.folder} fails the audit. Build it again from the logs.")

@@ -23,8 +23,8 @@ MAX_RETRY_AFTER = 3_600
 MAX_REDIRECTS = 5
 SLACK = 1.05  # requests arrive less evenly than they leave
 DEADLINE_TIMEOUTS = 10  # a whole download may take this many time-outs
-GIVE_UP_AFTER = 20  # addresses in a row that failed every attempt
-TEMPORARY = {408, 425, 429, 500, 502, 503, 504}
+FIRST_PAUSE, LONGEST_PAUSE = 0.1, 60  # seconds between attempts
+TEMPORARY = {408, 425, 429}  # and every 5xx
 
 
 class Failure(Exception):
@@ -62,7 +62,6 @@ class Client:
         self.base_url, self.delay, self.timeout, self.retries = base_url, delay, timeout, retries
         self.stopped = threading.Event()
         self.robots = Protego.parse("")
-        self.failures_in_a_row = 0
         self._turn, self._next_request, self._paused_until = threading.Lock(), 0.0, 0.0
         self._local = threading.local()
 
@@ -87,21 +86,13 @@ class Client:
         """Raises Failure once the retries are spent. A body that is not `genuine` is an error page."""
         for attempt in range(self.retries + 1):
             if attempt:
-                self.stopped.wait(min(max(self.delay, 0.1) * 2**attempt, 60))
+                self.stopped.wait(min(max(self.delay, FIRST_PAUSE) * 2**attempt, LONGEST_PAUSE))
             try:
-                page = self._attempt(url, genuine)
+                return self._attempt(url, genuine)
             except _Temporary as error:
                 cause = str(error)
             except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
                 cause = "timed out" if "timed out" in str(error) else "the connection failed or broke off"
-            else:
-                self.failures_in_a_row = 0
-                return page
-        self.failures_in_a_row += 1
-        if self.failures_in_a_row >= GIVE_UP_AFTER:
-            raise MarsError(
-                f"{GIVE_UP_AFTER} addresses in a row failed ({cause}). Run the same command later to go on."
-            )
         raise Failure(cause)
 
     def _attempt(self, url: str, genuine: Callable[[bytes], bool]) -> Page:
@@ -128,19 +119,13 @@ class Client:
 
     def _page(self, response: requests.Response, genuine: Callable[[bytes], bool]) -> Page:
         status = response.status_code
-        if status in TEMPORARY:
+        if status in TEMPORARY or status >= 500:
             self._pause(response.headers.get("Retry-After"))
+            raise _Temporary(f"HTTP {status}")
+        if status in (404, 410):
+            raise Missing(f"HTTP {status}")
         if status != 200:
-            kind = (
-                _Temporary
-                if status in TEMPORARY
-                else Missing
-                if status in (404, 410)
-                else Forbidden
-                if 400 <= status < 500
-                else Failure
-            )
-            raise kind(f"HTTP {status}")
+            raise (Forbidden if status >= 400 else Failure)(f"HTTP {status}")
         body, deadline = bytearray(), time.monotonic() + DEADLINE_TIMEOUTS * self.timeout
         while chunk := response.raw.read1(2**16, decode_content=True):
             body += chunk
@@ -165,10 +150,11 @@ class Client:
 
     def _wait_for_turn(self) -> None:
         with self._turn:
-            while (
-                left := max(self._next_request, self._paused_until) - time.monotonic()
-            ) > 0 and not self.stopped.wait(left):
-                pass
+            while not self.stopped.is_set():
+                left = max(self._next_request, self._paused_until) - time.monotonic()
+                if left <= 0:
+                    break
+                self.stopped.wait(left)
             self._next_request = time.monotonic() + self.delay * SLACK
         if self.stopped.is_set():
             raise Failure("the crawl was stopped")

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from mars_corpus.crawl import listing
 from mars_corpus.crawl.client import Client, Disallowed, Failure, Missing, Page
-from mars_corpus.crawl.store import Day, Store
+from mars_corpus.crawl.store import SITE, Day, Store
 from mars_corpus.errors import MarsError
 from mars_corpus.support.console import progress
 from mars_corpus.support.files import locked
 
-SITE = "https://irclogs.ubuntu.com/"
+GIVE_UP_AFTER = 20  # failures in a row
 CONNECTIONS = 4
 SETTLED_SECONDS = 30 * 3600  # after a day's start, in UTC: the site updates about hourly
 
@@ -44,7 +44,7 @@ def crawl(
     if not base_url.startswith(("http://", "https://")):
         raise MarsError(f"--base-url {base_url} must start with http:// or https://.")
     store, client = Store(Path(out)), Client(base_url.rstrip("/") + "/", delay, timeout, retries)
-    wanted = {channel.strip().lower().removesuffix(".txt").removeprefix("#") for channel in channels}
+    wanted = set(map(_channel, channels))
     with locked(store.folder), ThreadPoolExecutor(CONNECTIONS) as pool:
         try:
             client.obey_robots()
@@ -66,6 +66,11 @@ def crawl(
     return result
 
 
+def _channel(name: str) -> str:
+    """`ubuntu-de`, of `#Ubuntu-de.txt` and of whatever a user may type for it."""
+    return name.strip().lower().removesuffix(".txt").removeprefix("#")
+
+
 @dataclass
 class _Crawler:
     client: Client
@@ -73,6 +78,7 @@ class _Crawler:
     pool: ThreadPoolExecutor
     wanted: set[str]
     result: Crawled = field(default_factory=Crawled)
+    failures_in_a_row: int = 0  # only a log that arrives ends a row: an index may well work while no log does
 
     def days(self, years: Sequence[int] | None, months: Sequence[int]) -> Iterator[date]:
         chosen = {}
@@ -89,15 +95,16 @@ class _Crawler:
 
     def fetch_day(self, day: date) -> None:
         folder = f"{day:%Y/%m/%d}/"
-        url, known, final = self.client.base_url + folder, self.store.recall(day), True
+        url, known = self.client.base_url + folder, self.store.recall(day)
         if not known:
             if not (page := self._index(folder)):
                 return
-            known = Day({name: link.removeprefix(url) for name, link in listing.logs(url, page.body).items()})
-            final = page.date > calendar.timegm(day.timetuple()) + SETTLED_SECONDS and bool(known.listed)
+            listed = {name: link.removeprefix(url) for name, link in listing.logs(url, page.body).items()}
+            is_over = page.date > calendar.timegm(day.timetuple()) + SETTLED_SECONDS
+            known = Day(listed, final=is_over and bool(listed))
 
-        names = [name for name in known.listed if not self.wanted or name[1:-4].lower() in self.wanted]
-        self.result.channels.update(name[1:-4].lower() for name in names)
+        names = [name for name in known.listed if not self.wanted or _channel(name) in self.wanted]
+        self.result.channels.update(_channel(name) for name in names)
         due = [name for name in names if not self.store.has(day, known, name)]
         self.result.present += len(names) - len(due)
         for name, outcome in zip(
@@ -109,9 +116,10 @@ class _Crawler:
             self.store.write(day, name, outcome.body)
             self.result.downloaded += 1
             known.sizes[name] = len(outcome.body)
-            if final:
-                self.store.remember(day, known)
-        if final and not names:
+            known.sites[name] = self.client.base_url
+            self.store.remember(day, known)
+            self.failures_in_a_row = 0
+        if known.final and not names:
             self.store.remember(day, known)
 
     def _failed(self, path: str, failure: Failure) -> None:
@@ -119,6 +127,11 @@ class _Crawler:
             self.result.disallowed += 1
         else:
             self.result.failures[path] = str(failure)
+            self.failures_in_a_row += 1
+            if self.failures_in_a_row >= GIVE_UP_AFTER:
+                raise MarsError(
+                    f"{GIVE_UP_AFTER} addresses in a row failed ({failure}). Run the same command later to go on."
+                )
 
     def _get(self, url: str) -> Page | Failure:
         try:

@@ -1,4 +1,4 @@
-"""The folder of crawled logs, and what it remembers: which files of which days are final."""
+"""The folder of crawled logs, and what it remembers: where each came from, and which days are final."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -8,17 +8,17 @@ from pathlib import Path
 from mars_corpus.errors import MarsError
 from mars_corpus.support.files import is_vacant, write_json, written_aside
 
-FORMAT_VERSION = 1
+SITE = "https://irclogs.ubuntu.com/"
+FORMAT_VERSION = 2
 STATE = ".mars-crawl"
 
 
 @dataclass
 class Day:
-    """Kept only once the site has closed the day."""
-
     listed: dict[str, str]  # each log's name, and its link in the day's index
     sizes: dict[str, int] = field(default_factory=dict)  # of the logs that are stored whole
-    format_version: int = FORMAT_VERSION
+    sites: dict[str, str] = field(default_factory=dict)  # where each came from; format 1 does not say
+    final: bool = True  # whether the site had closed the day
 
 
 class Store:
@@ -31,17 +31,13 @@ class Store:
         return self.folder / f"{day:%Y/%m/%d}" / name
 
     def recall(self, day: date) -> Day | None:
-        try:
-            known = json.loads((self.folder / STATE / f"{day}.json").read_bytes())
-            if known["format_version"] > FORMAT_VERSION:
-                raise MarsError(f"{self.folder} was crawled by a newer version of M-ARS. Upgrade the package.")
-            return Day(**known)
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
-            return None
+        """None unless the day is final."""
+        known = _read_day(self.folder, str(day))
+        return known if known and known.final else None
 
     def remember(self, day: date, known: Day) -> None:
         (self.folder / STATE).mkdir(parents=True, exist_ok=True)
-        write_json(self.folder / STATE / f"{day}.json", asdict(known))
+        write_json(self.folder / STATE / f"{day}.json", asdict(known) | {"format_version": FORMAT_VERSION})
 
     def has(self, day: date, known: Day, name: str) -> bool:
         path = self.path(day, name)
@@ -53,3 +49,22 @@ class Store:
         path.parent.mkdir(parents=True, exist_ok=True)
         with written_aside(path) as aside:
             aside.write_bytes(body)
+
+
+def is_from_the_site(log: Path) -> bool:
+    """Whether a crawl fetched this very file from irclogs.ubuntu.com."""
+    log = log.absolute()
+    if len(log.parents) < 4 or not (log.parents[3] / STATE).is_dir():
+        return False
+    known = _read_day(log.parents[3], "-".join(log.parts[-4:-1]))
+    return bool(known and known.sites.get(log.name) == SITE and known.sizes[log.name] == log.stat().st_size)
+
+
+def _read_day(folder: Path, day: str) -> Day | None:
+    try:
+        stored = json.loads((folder / STATE / f"{day}.json").read_bytes())
+        if stored.pop("format_version") > FORMAT_VERSION:
+            raise MarsError(f"{folder} was crawled by a newer version of M-ARS. Upgrade the package.")
+        return Day(**stored)
+    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
+        return None

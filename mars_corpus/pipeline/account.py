@@ -1,85 +1,98 @@
 """The account of a build: where every file, line, document and sample went."""
 
 import hashlib
-import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from mars_corpus.pipeline.inventory import UNKNOWN, Entry, Found
-from mars_corpus.readers import LogFile
+from mars_corpus.channels.privacy import PRIVATE
+from mars_corpus.pipeline.inventory import DocumentSummary, FileEntry, Outcome
+from mars_corpus.pipeline.sampling import IN_DROPPED_DOCUMENT
 
 KEPT = "kept"
-NAMED_FILES = 20
-SITE_DOCUMENT = re.compile(r"\d{4}-\d\d-\d\d/#.*ubuntu")
+MOST_NOTES = 20  # of each kind
+REMEDIES = {
+    "samples": "A document needs replies to earlier speakers, and 10 different texts.",
+    "documents": "See --min-addressed and --languages.",
+    "files": "See `mars-corpus preview`, and docs/own-logs.md for the formats.",
+}
 
 
 class Account:
-    def __init__(self) -> None:
+    def __init__(self, encoding: str) -> None:
         self.fates: dict[str, Counter[str]] = {unit: Counter() for unit in ("files", "lines", "documents", "samples")}
         self.formats: Counter[str] = Counter()
-        self.has_ubuntu_channel = False
-        self.damaged_characters = 0
-        self.damaged_files: list[str] = []
-        self.unknown_files: list[str] = []
-        self.inputs = hashlib.sha256()
         self.statistics: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+        self._encoding = encoding
+        self._inputs = hashlib.sha256()
+        self._damaged_characters = 0
+        self._first_damaged = ""
+        self._file_notes: dict[str, None] = {}
+        self._private_notes: list[str] = []
 
-    def add_file(self, entry: Entry) -> None:
-        self.inputs.update(f"{entry.name!a} {entry.sha256}\n".encode())
-        self.fates["files"][entry.skipped or KEPT] += 1
-        self.fates["lines"].update(entry.dropped_lines)
-        self.fates["documents"].update(entry.dropped_documents)
-        self.damaged_characters += entry.damaged
+    def add_file(self, entry: FileEntry, notes: Iterable[str], is_spooled: bool) -> None:
+        """A spooled file's fate comes later, through `add_spooled_file`."""
+        self._inputs.update(f"{entry.name!a} {entry.sha256}\n".encode())
+        self._file_notes.update(dict.fromkeys(notes))
+        self.add_dropped(entry)
+        if not is_spooled:
+            self.fates["files"][entry.skipped or KEPT] += 1
         if entry.documents:
             self.formats[entry.format] += 1
-        if entry.damaged and len(self.damaged_files) < NAMED_FILES:
-            self.damaged_files.append(entry.name)
-        if entry.skipped == UNKNOWN and len(self.unknown_files) < NAMED_FILES:
-            self.unknown_files.append(entry.name)
+        if entry.damaged:
+            self._damaged_characters += entry.damaged
+            self._first_damaged = self._first_damaged or entry.name
 
-    def add_duplicate(self, found: Found) -> None:
+    def add_spooled_file(self, format_name: str, is_private: bool) -> None:
+        self.fates["files"][PRIVATE if is_private else KEPT] += 1
+        if not is_private:
+            self.formats[format_name] += 1
+
+    def add_private(self, channel: str, reason: str, messages: int) -> None:
+        self.fates["lines"][PRIVATE] += messages
+        self._private_notes.append(f"{channel} is left out as private: {reason}.")
+
+    def add_dropped(self, outcome: Outcome) -> None:
+        self.fates["lines"].update(+Counter(outcome.dropped_lines))
+        self.fates["documents"].update(outcome.dropped_documents)
+
+    def add_duplicate(self, document: DocumentSummary) -> None:
         self.fates["documents"]["same as an earlier one"] += 1
-        self.fates["lines"]["in a dropped document"] += found.counts["messages"]
+        self.fates["lines"][IN_DROPPED_DOCUMENT] += document.counts.messages
 
-    def add_document(self, found: Found) -> None:
-        self.has_ubuntu_channel |= bool(SITE_DOCUMENT.match(found.name))
+    def add_document(self, document: DocumentSummary, dropped_samples: Mapping[str, int]) -> None:
         self.fates["documents"][KEPT] += 1
-        self.fates["lines"][KEPT] += found.counts["messages"]
-        self.fates["samples"].update({KEPT: found.counts["samples"], **found.dropped_samples})
+        self.fates["lines"][KEPT] += document.counts.messages
+        self.fates["samples"].update({KEPT: document.counts.samples, **dropped_samples})
 
     def for_manifest(self) -> dict[str, Any]:
         return {
-            "input_digest": self.inputs.hexdigest(),
+            "input_digest": self._inputs.hexdigest(),
             "formats": dict(sorted(self.formats.items())),
-            "from_ubuntu": self.has_ubuntu_channel and list(self.formats) == ["ubuntu"],
             "account": {unit: dict(fates.most_common()) for unit, fates in self.fates.items()},
-            "damaged_characters": self.damaged_characters,
+            "damaged_characters": self._damaged_characters,
+            "statistics": self.statistics,
         }
 
-    def notes(self, file: Callable[[str], LogFile], encoding: str) -> list[str]:
-        notes = []
-        for name in self.unknown_files:
-            if name.endswith(".zip"):
-                notes.append(f"{name} is a zip archive. Unpack it, and build from the folder.")
-                continue
-            first_line = file(name).head.strip().partition("\n")[0].strip()[:100]
-            notes.append(f"{name} is in no known format. Its first line: {first_line!r}.")
-        if self.unknown_files:
-            notes.append("See --format. A CSV or JSON Lines table needs the columns time, speaker and text.")
-        if self.damaged_characters:
+    def notes(self) -> list[str]:
+        """They name files and channels that were left out, so they stay out of the release."""
+        notes = _first(list(self._file_notes), "notes on files") + _first(self._private_notes, "private chats")
+        if self._private_notes:
+            notes.append("If everyone in them agrees, --include-private reads private chats too.")
+        if self._damaged_characters:
             notes.append(
-                f"{self.damaged_characters:,} damaged characters became U+FFFD, the first in "
-                f"{self.damaged_files[0]}. If the logs are not {encoding}, use --encoding."
+                f"{self._damaged_characters:,} damaged characters became U+FFFD, the first in "
+                f"{self._first_damaged}. If the logs are not {self._encoding}, use --encoding."
             )
         return notes
 
     def why_nothing(self) -> str:
-        for unit, remedy in (
-            ("samples", "A day needs replies to earlier speakers, and 10 different texts."),
-            ("documents", "See --min-addressed and --languages."),
-            ("files", "See docs/own-logs.md for the formats, and --include-private."),
-        ):
+        for unit, remedy in REMEDIES.items():
             if reasons := [f"{reason} ({count:,})" for reason, count in self.fates[unit].items() if reason != KEPT]:
-                return f"all {unit} were dropped: {', '.join(reasons)}. {remedy}"
+                return " ".join([f"all {unit} were dropped: {', '.join(reasons)}. {remedy}", *self.notes()])
         return "nothing was read."
+
+
+def _first(notes: list[str], what: str) -> list[str]:
+    more = [f"There are {len(notes) - MOST_NOTES:,} more {what}."] if len(notes) > MOST_NOTES else []
+    return notes[:MOST_NOTES] + more

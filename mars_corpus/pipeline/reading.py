@@ -1,144 +1,152 @@
-"""The first half of a build, run by the workers: from files to sampled documents, set aside on disk."""
+"""A build's first step, run by the workers: reading files.
 
-import hashlib
-from collections import Counter
+A day of Ubuntu's site is a document by itself, so it is sampled at once, and a rebuild can skip it. Any other log waits
+in the spool until its whole channel is known.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-import numpy as np
-
-from mars_corpus.documents import languages, people
-from mars_corpus.documents.document import Document, make_document
-from mars_corpus.options import BuildOptions
-from mars_corpus.pipeline.inventory import EXCLUDED, UNKNOWN, Earlier, Entry, Found
+from mars_corpus.channels import spool
+from mars_corpus.channels.privacy import Evidence
+from mars_corpus.channels.repeats import without_playback
+from mars_corpus.channels.stretches import Channel, ChannelKey
+from mars_corpus.documents.addresses import Roster, count_addressed
+from mars_corpus.documents.document import Document, clean_log, finish, without_empty
+from mars_corpus.documents.sources import source_for
+from mars_corpus.documents.takedowns import People
+from mars_corpus.messages import Log
+from mars_corpus.pipeline.inventory import UNKNOWN, EarlierInventory, FileEntry
+from mars_corpus.pipeline.job import Job, batches
+from mars_corpus.pipeline.sampling import Sampled, sample_document
 from mars_corpus.readers import LogFile, Reader, choose_reader
-from mars_corpus.readers.sources import Source, source_for
-from mars_corpus.samples.drawing import Draw, draw_samples
+from mars_corpus.readers.advice import SPREADSHEET, advice
+from mars_corpus.readers.days import HELD_MESSAGES
+from mars_corpus.readers.folders import InputFile
+from mars_corpus.readers.irc.ubuntu import UBUNTU, is_site_day
 from mars_corpus.samples.shards import ScratchRow, set_aside
 from mars_corpus.support.files import digest_of
 
-BATCH_BYTES, BATCH_FILES = 2**19, 64
+BATCH_BYTES = 2**19
+MOST_NOT_UNDERSTOOD = 0.2  # lines for each message, before the file is named
 
 
-@dataclass(frozen=True)
-class Job:
-    """What every worker of a build knows."""
-
-    root: Path
-    scratch: Path
-    options: BuildOptions
-    readers: Sequence[Reader]
-    rules: str  # a digest of the code and of the options that bear on one file
-
-    def file(self, name: str) -> LogFile:
-        return LogFile(self.root / name, self.options.encoding, self.options.include_private)
+class FileTask(NamedTuple):
+    number: int
+    where: InputFile
+    earlier: FileEntry | None = None
 
 
-def batches(files: Iterable[tuple[str, int]], earlier: Earlier) -> Iterator[list[tuple[str, Entry | None]]]:
-    batch, weight = [], 0
-    for name, size in files:
-        batch.append((name, earlier.entry(name)))
-        weight += size
-        if weight >= BATCH_BYTES or len(batch) >= BATCH_FILES:
-            yield batch
-            batch, weight = [], 0
-    if batch:
-        yield batch
+@dataclass
+class FileResult:
+    where: InputFile
+    entry: FileEntry
+    notes: list[str] = field(default_factory=list)
+    rows: list[ScratchRow] = field(default_factory=list)  # of the entry's documents, unless it is an earlier one
+    channels: dict[ChannelKey, Channel] = field(default_factory=lambda: defaultdict(Channel))
 
 
-def survey(job: Job, batch: Sequence[tuple[str, Entry | None]]) -> list[tuple[Entry, ScratchRow | None]]:
-    """Each file's entry and the place of its first document. An earlier entry that still holds has no place."""
-    aside = job.scratch / f"{digest_of([name for name, _ in batch])}.arrow"
-    results: list[tuple[Entry, ScratchRow | None]] = []
-    sampled: list[tuple[Document, Draw]] = []
-    for name, earlier in batch:
-        file = job.file(name)
-        sha256 = file.digest()
-        if earlier and earlier.key == _key(job, file, sha256, {key: file.fact(key) for key in earlier.consulted}):
-            results.append((earlier, None))
-            continue
-        entry, place = Entry(name, sha256=sha256), ScratchRow(aside, len(sampled))
-        sampled += _read(job, file, entry)
-        entry.consulted = file.consulted
-        entry.key = _key(job, file, sha256, file.consulted)
-        results.append((entry, place))
-    if sampled:
-        set_aside(sampled, aside)
+def file_tasks(files: Iterable[InputFile], earlier: EarlierInventory | None = None) -> Iterator[list[FileTask]]:
+    tasks = (FileTask(number, where, earlier and earlier.entry(where.name)) for number, where in enumerate(files))
+    return batches(tasks, lambda task: task.where.size, BATCH_BYTES)
+
+
+def read_files(job: Job, tasks: Sequence[FileTask], whole_days: bool = True) -> list[FileResult]:
+    """Without `whole_days`, the site's days go to the spool as any other log does."""
+    sampled: list[Sampled] = []
+    results = [_read_file(job, task, sampled, whole_days) for task in tasks]
+    rows = iter(set_aside(sampled, job.scratch / f"{digest_of([task.where.name for task in tasks])}.arrow"))
+    for task, result in zip(tasks, results, strict=True):
+        if result.entry is not task.earlier:
+            result.rows = [next(rows) for _ in result.entry.documents]
     return results
 
 
-def _key(job: Job, file: LogFile, sha256: str, consulted: dict[str, str]) -> str:
-    return digest_of([job.rules, sha256, file.name, file.day, consulted])[:32]
+def list_people(job: Job, tasks: Sequence[FileTask]) -> People:
+    """A takedown needs everyone's names before any document is made."""
+    people = People()
+    for task in tasks:
+        file = LogFile(task.where, job.options)
+        if reader := _reader_of(job, file):
+            source = source_for(reader.name, job.options.source)
+            for log in reader.read(file):
+                has_bridge = any(map(source.is_bridge, {message.speaker for message in log.messages}))
+                people.add_log(clean_log(log, source, file.dropped) if has_bridge else log)
+    return people
 
 
-def _read(job: Job, file: LogFile, entry: Entry) -> list[tuple[Document, Draw]]:
-    options = job.options
-    reader = choose_reader(file, options.format, job.readers)
-    if not reader:
-        file.check_encoding(has_messages=False)
-        entry.skipped = "attachment" if file.is_attachment else UNKNOWN if file.text.strip() else "empty"
-        return []
-
-    source = source_for(reader.name, options.source)
-    sampled = []
-    dropped: Counter[str] = Counter()
-    for log in reader.read(file):
-        document = make_document(log, source, file.dropped)
-        if not document:
-            continue
-        if options.exclude_nicks:
-            before, document = len(document), people.exclude(document, options.exclude_nicks)
-            file.dropped[EXCLUDED] += before - len(document)
-        language, reason = _admit(document, source, options)
-        if reason:
-            dropped[reason] += 1
-            file.dropped["in a dropped document"] += len(document)
-            continue
-        document = people.mask_document(document)
-        content = hashlib.sha256(
-            "\0".join([message.speaker for message in document.messages] + document.texts).encode()
-        ).hexdigest()[:24]
-        if options.pseudonymize:
-            document = people.mask_document(people.pseudonymize(document))
-        dropped_samples: Counter[str] = Counter()
-        draw = draw_samples(document, options, dropped_samples)
-        entry.documents.append(Found(document.name, language, content, _counts(document, draw), dict(dropped_samples)))
-        sampled.append((document, draw))
-
-    entry.format, entry.dropped_lines, entry.dropped_documents = reader.name, dict(+file.dropped), dict(dropped)
-    entry.damaged = file.check_encoding(has_messages=bool(sampled or dropped))
-    if not sampled and not dropped:
-        understood = not file.dropped["not understood"] or set(+file.dropped) - {"not understood", "blank"}
-        entry.skipped = file.skipped or ("no text" if file.dropped["no text"] else "empty" if understood else UNKNOWN)
-    return sampled
+def _reader_of(job: Job, file: LogFile) -> Reader | None:
+    if file.where.is_attachment or SPREADSHEET.fullmatch(file.name):
+        return None
+    return choose_reader(file, job.readers)
 
 
-def _admit(document: Document, source: Source, options: BuildOptions) -> tuple[str, str]:
-    """The document's language, and the reason to drop it if there is one."""
-    if sum(bool(message.addressee) for message in document.messages) < options.min_addressed:
-        return "", f"fewer than {options.min_addressed} addressed messages"
-    texts = [message.text for message in document.messages if not message.bot]
-    language = languages.detect(texts)
-    if not language:
-        return "", "language unclear"
-    if not languages.script_fits(texts, language):
-        return language, "script does not fit the language"
-    if not source.allows(document.channel, language):
-        return language, "language does not fit the channel"
-    return language, "" if language in options.languages else f"language not asked for ({language})"
+def _read_file(job: Job, task: FileTask, sampled: list[Sampled], whole_days: bool) -> FileResult:
+    file = LogFile(task.where, job.options)
+    entry = FileEntry(name=task.where.name, dropped_lines=file.dropped)
+    result = FileResult(task.where, entry, file.notes)
+    if task.where.is_attachment or not task.where.size:
+        entry.skipped = "attachment" if task.where.is_attachment else "empty"
+        return result
+    entry.sha256 = file.digest()
+    key = digest_of([job.rules, entry.sha256, file.name, file.day, is_site_day(file)])[:32]
+    if task.earlier and task.earlier.key == key:
+        return FileResult(task.where, task.earlier)
+
+    reader = _reader_of(job, file)
+    messages = 0
+    if reader:
+        source = source_for(reader.name, job.options.source)
+        logs = (clean_log(log, source, file.dropped) for log in reader.read(file))
+        if whole_days and reader == UBUNTU and is_site_day(file):
+            document = _site_document(next(logs), file)
+            messages, entry.key = len(document), key
+            sampled += sample_document(job, document, source, entry) if document else ()
+        else:
+            _spool(job, reader, file, logs, task.number, result)
+            messages = sum(piece.messages for channel in result.channels.values() for piece in channel.pieces)
+        entry.format, entry.damaged = reader.name, file.damaged
+
+    _explain(file, entry, messages)
+    if result.notes:
+        entry.key = ""  # so that a rebuild gives the note again
+    entry.dropped_lines = +file.dropped
+    return result
 
 
-def _counts(document: Document, draw: Draw) -> dict[str, int]:
-    lengths = np.fromiter(map(len, document.texts), np.int64)
-    longer = np.sign(lengths[draw.position] - lengths[draw.false[:, 0]])
-    return {
-        "documents": 1,
-        "messages": len(document),
-        "words": len(" ".join(document.texts).split()),
-        "agents": len({message.speaker for message in document.messages}),
-        "samples": len(draw.position),
-        "addressee_in_context": int(draw.addressee_in_context.sum()),
-        "false_in_context": int(draw.false_in_context.sum()),
-        "longer_wins": int(np.where(longer == 0, draw.label_2 == 0, longer > 0).sum()),
-    }
+def _site_document(log: Log, file: LogFile) -> Document:
+    messages = without_empty(without_playback(log.messages, file.dropped), file.dropped)
+    document = Document(log.channel, log.day, messages, log.bystanders)
+    enough = file.options.min_addressed
+    if count_addressed(messages, Roster(document.speakers), irc=True, most=enough) < enough:
+        return document  # it will be dropped, so it needs no masks
+    return finish(document, irc=True)
+
+
+def _spool(job: Job, reader: Reader, file: LogFile, logs: Iterable[Log], number: int, result: FileResult) -> None:
+    def key_of(log: Log) -> ChannelKey:
+        return ChannelKey(log.channel, log.home or str(file.home), reader.name)
+
+    spoken = (log for log in logs if log.messages)
+    for count, some in enumerate(batches(spoken, lambda log: len(log.messages), HELD_MESSAGES, most=HELD_MESSAGES)):
+        pieces = spool.write_logs(some, number, job.scratch / f"spool-{number}-{count}.arrow")
+        for log, piece in zip(some, pieces, strict=True):
+            result.channels[key_of(log)].add(Channel(Evidence.of(log, reader.irc), [piece]))
+
+
+def _explain(file: LogFile, entry: FileEntry, messages: int) -> None:
+    """Say why a file gave nothing, and name one whose lines were not understood."""
+    not_understood = file.dropped["not understood"]
+    if messages:
+        if not_understood > MOST_NOT_UNDERSTOOD * messages:
+            file.notes.append(f"{entry.name} has {not_understood:,} lines that were not understood. See --format.")
+    elif file.skipped:
+        entry.skipped = file.skipped
+    elif not_understood or (not entry.format and file.head.strip()):
+        file.refuse_wide_text()
+        entry.skipped = UNKNOWN
+        file.notes.append(advice(file))
+    else:
+        entry.skipped = "no text" if file.dropped["no text"] else "empty"

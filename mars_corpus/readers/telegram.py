@@ -1,64 +1,129 @@
 """Telegram Desktop's `result.json`, of one chat or of a whole account."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
-from mars_corpus.messages import Log, Message
-from mars_corpus.readers.base import PRIVATE, LogFile, Reader
-from mars_corpus.readers.exports import parsed
+import ijson
 
-SIGN = re.compile(r'"messages"\s*:\s*\[')
+from mars_corpus.messages import Log, Message, Origin
+from mars_corpus.readers import exports
+from mars_corpus.readers.days import Days, clock_of, day_of, in_utc
+from mars_corpus.readers.logfile import LogFile, Reader
+
+ACCOUNT_KEYS = {"about", "personal_information", "chats", "left_chats"}
+CHAT_LISTS = ("chats.list.item", "left_chats.list.item")
+Record = dict[str, Any]
+
+
+def recognises(file: LogFile) -> bool:
+    keys = exports.top_keys(file)
+    return {"type", "messages"} <= keys or bool(keys & ACCOUNT_KEYS and "messages" not in keys)
 
 
 def read(file: LogFile) -> Iterator[Log]:
-    with parsed(file, "Telegram export") as export:
-        lists = (export.get(key, {}).get("list", []) for key in ("chats", "left_chats"))
-        for chat in [export] if "messages" in export else [chat for chats in lists for chat in chats]:
-            if chat["type"].startswith("public_") or file.include_private:
-                yield from _days(chat, file.dropped)
-            else:
-                file.skipped = PRIVATE
-                file.dropped[PRIVATE] += len(chat["messages"])
+    days = Days()
+    with exports.sound(file, "Telegram export"):
+        for chat, record in _records(file):
+            with exports.DroppingIncomplete(file):
+                chat.add(record, days, file)
+            yield from days.full()
+    yield from days.rest()
 
 
-def _days(chat: dict[str, Any], dropped: Counter[str]) -> Iterator[Log]:
-    records = [record for record in chat["messages"] if record["type"] == "message"]
-    dropped["system line"] += len(chat["messages"]) - len(records)
-    names = _names(records)
-    authors = {record["id"]: names[_sender(record)] for record in records}
-    logs: dict[str, Log] = {}
-    for record in records:
-        parts = record["text"] if isinstance(record["text"], list) else [record["text"]]
-        parts = [{"text": part} if isinstance(part, str) else part for part in parts if part]
-        text = "".join(part["text"] for part in parts)
-        addressee = None if "reply_to_peer_id" in record else authors.get(record.get("reply_to_message_id"))
-        if parts and parts[0].get("type") == "mention_name" and (rest := text[len(parts[0]["text"]) :].lstrip(" ,:;")):
-            text, addressee = rest, names.get(str(parts[0]["user_id"]), parts[0]["text"])
+@dataclass
+class _Chat:
+    general: Log
+    topics: dict[int, Log] = field(default_factory=dict)  # by the id of the message that opened one
+    topic_of: dict[int, Log] = field(default_factory=dict)  # by the id of any message in one
 
-        time = datetime.fromisoformat(record["date"])
-        log = logs.setdefault(day := str(time.date()), Log(str(chat.get("name") or chat["id"]), day, []))
-        log.bystanders.update(part["text"].lstrip("@") for part in parts if part.get("type", "").startswith("mention"))
-        log.messages.append(Message(int(record["id"]), f"{time:%H:%M}", names[_sender(record)], text, addressee))
-    yield from logs.values()
+    @classmethod
+    def of(cls, facts: Record) -> "_Chat":
+        name = str(facts.get("name") or facts.get("id") or "chat")
+        is_public = facts["type"].startswith("public_")
+        return cls(Log(name, None, [], access="public" if is_public else "private", home=f"{facts.get('id')}"))
 
+    def add(self, record: Record, days: Days, file: LogFile) -> None:
+        number = int(record["id"])
+        if record.get("action") == "topic_created":
+            topic = replace(self.general, channel=f"{self.general.channel} - {record['title']}")
+            self.topics[number] = self.topic_of[number] = replace(topic, home=f"{topic.home}/{number}")
+        replied = None if "reply_to_peer_id" in record else record.get("reply_to_message_id")
+        if replied in self.topic_of:
+            self.topic_of[number] = self.topic_of[replied]
 
-def _sender(record: dict[str, Any]) -> str:
-    return str(record.get("from_id") or record["from"]).removeprefix("user")
-
-
-def _names(records: list[dict[str, Any]]) -> dict[str, str]:
-    """Display names need not be unique, and a deleted account has none."""
-    names: dict[str, str] = {}
-    taken: Counter[str] = Counter()
-    for record in records:
-        if (sender := _sender(record)) not in names:
-            name = str(record.get("from") or "Deleted Account")
-            taken[name.lower()] += 1
-            names[sender] = name if taken[name.lower()] == 1 else f"{name}_{taken[name.lower()]}"
-    return names
+        if record["type"] != "message":
+            file.dropped["system line"] += 1
+        elif "forwarded_from" in record:
+            file.dropped["forwarded"] += 1
+        else:
+            time = in_utc(datetime.fromisoformat(record["date"]))
+            reply_to = None if replied is None or replied in self.topics else int(replied)
+            _add_message(record, time, reply_to, days.log(self.topic_of.get(number, self.general), day_of(time)))
 
 
-TELEGRAM = Reader("telegram", lambda file: file.head.lstrip().startswith("{") and bool(SIGN.search(file.text)), read)
+def _add_message(record: Record, time: datetime, reply_to: int | None, log: Log) -> None:
+    speaker = _account(record.get("from_id") or record["from"])
+    text, mentions = record["text"], []
+    if isinstance(text, list):
+        parts = [{"text": part} if isinstance(part, str) else part for part in text]
+        text = "".join(map(_plain, parts))
+        mentions = [(part["text"], _account(part["user_id"])) for part in parts if part.get("type") == "mention_name"]
+        log.bystanders.update(part["text"].lstrip("@") for part in parts if part.get("type") == "mention")
+    # Ids grow with time, and the local times of an export can run backwards when the clocks change.
+    origin = Origin(
+        float(record["id"]), str(record["id"]), None if reply_to is None else str(reply_to), None, mentions or None
+    )
+    log.messages.append(
+        Message(int(record["id"]), clock_of(time), speaker, exports.text_of(text), reply_to=reply_to, origin=origin)
+    )
+    log.accounts[speaker] = [str(record.get("from") or "Deleted Account")]
+    for name, account in mentions:
+        log.accounts.setdefault(account, [name])
+
+
+def _plain(part: Record) -> str:
+    """Code gets back the backticks that were typed, so that a name in it is not taken for a mention."""
+    marks = {"code": "`", "pre": "```"}.get(part.get("type", ""), "")
+    return marks + part["text"] + marks
+
+
+def _account(sender: Any) -> str:
+    return "telegram:" + str(sender).removeprefix("user")
+
+
+def _records(file: LogFile) -> Iterator[tuple[_Chat, Record]]:
+    if "messages" in exports.top_keys(file):
+        chat = _Chat.of(exports.header(file))
+        for record in exports.items(file, "messages.item"):
+            yield chat, record
+        return
+
+    facts: Record = {}
+    events = exports.events(file)
+    for path, event, value in events:
+        place, _, key = path.rpartition(".")
+        if path in CHAT_LISTS and event == "start_map":
+            facts = {}
+        elif place in CHAT_LISTS and key == "messages" and event == "start_array":
+            chat = _Chat.of(facts)
+            for record in _array(events, path):
+                yield chat, record
+        elif place in CHAT_LISTS:
+            facts[key] = value
+
+
+def _array(events: Iterator[tuple[str, str, Any]], path: str) -> Iterator[Any]:
+    """The items of the array that has just begun."""
+    builder, item_path = ijson.ObjectBuilder(), f"{path}.item"
+    for place, event, value in events:
+        if place == path:
+            return
+        builder.event(event, value)
+        if place == item_path and event not in ("start_map", "map_key", "start_array"):
+            yield builder.value
+            builder = ijson.ObjectBuilder()
+
+
+TELEGRAM = Reader("telegram", recognises, read)

@@ -14,10 +14,10 @@ import pyarrow.parquet as pq
 
 from mars_corpus.errors import MarsError
 from mars_corpus.release.schema import CORPUS_SUFFIX, SPLITS
-from mars_corpus.support.files import DESKTOP_LITTER, digest_of, file_digest, is_hub_name
+from mars_corpus.support.files import digest_of, file_digest, is_hub_name
 
 FORMAT = "m-ars release"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST, CARD, INVENTORY = "manifest.json", "README.md", ".inventory.jsonl"
 SHARD_PATH = re.compile(r"[a-z-]+/[a-z]+-\d+-[0-9a-f]+\.parquet")
 

@@ -1,28 +1,40 @@
-"""A release's manifest and README.md. The README is dataset_card.md with the measured figures filled in."""
+"""A release's README.md, which is dataset_card.md with the measured figures filled in."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import pyarrow as pa
+import pyarrow.parquet as pq
 import yaml
 
 from mars_corpus.release import Release
-from mars_corpus.release.schema import CORPUS_SCHEMA, SAMPLE_SCHEMA
+from mars_corpus.release.schema import CORPUS_SUFFIX
 
 PACKAGE = Path(__file__).parents[1]
+OUR_TITLE = "M-ARS: addressee and response selection in multilingual group chat"
+PLAIN_TITLE = "Addressee and response selection in group chat"
+HUB_LICENCES = re.compile(
+    r"mit|apache-2\.0|bsd-[23]-clause|cc0-1\.0|cc-by(?:-nc)?(?:-sa|-nd)?-4\.0|odbl|odc-by|pddl|unlicense|[al]?gpl-3\.0"
+)
 
 
 def render_card(release: Release, probes: dict[str, dict[str, float | None]] | None = None) -> str:
     """`probes` holds the audit's figures by language. No chat text, nick or file name goes into a card."""
-    manifest = release.manifest
-    ubuntu = manifest.get("from_ubuntu", False) and not manifest["model_written"]
+    manifest, options = release.manifest, release.manifest["options"]
+    from_ubuntu = manifest.get("crawled_from_ubuntu", False)
+    is_ours = from_ubuntu or manifest["model_written"]
+    title = " ".join((options.get("title") or (OUR_TITLE if is_ours else PLAIN_TITLE)).split())
+    licence = options.get("license") or ("public-domain" if from_ubuntu else None)
     totals = {language: release.totals(language) for language in manifest["statistics"]}
+
     packaged = PACKAGE / "data" / "dataset_card.md"
     source = packaged if packaged.exists() else PACKAGE.parent / "dataset_card.md"
     template = jinja2.Template(source.read_text("utf-8"), trim_blocks=True, keep_trailing_newline=True)
-    body = template.render(manifest, release=release, totals=totals, ubuntu=ubuntu, probes=probes)
-    return f"---\n{yaml.dump(_metadata(release, ubuntu), Dumper=_Dumper, sort_keys=False)}---\n\n{body}"
+    body = template.render(manifest, release=release, totals=totals, title=title, probes=probes)
+    metadata = yaml.dump(_metadata(release, title, licence), Dumper=_Dumper, sort_keys=False)
+    return f"---\n{metadata}---\n\n{body}"
 
 
 class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
@@ -30,13 +42,22 @@ class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[mi
         return True
 
 
-def _metadata(release: Release, ubuntu: bool) -> dict[str, Any]:
-    names = sorted(dict.fromkeys(shard.config for shard in release.shards), key=lambda name: name.endswith("-corpus"))
-    licence = {"license": "other", "license_name": "public-domain"} if ubuntu else {}
+def _licence_keys(licence: str | None) -> dict[str, str]:
+    """The Hub rejects a card whose `license` is not on its list."""
+    if not licence:
+        return {}
+    name = re.sub(r"[^a-z0-9.]+", "-", licence.lower()).strip("-")
+    return {"license": name} if HUB_LICENCES.fullmatch(name) else {"license": "other", "license_name": name or "other"}
+
+
+def _metadata(release: Release, title: str, licence: str | None) -> dict[str, Any]:
+    first_shards = {shard.config: release.folder / shard.path for shard in reversed(release.shards)}
+    configs = dict.fromkeys(shard.config for shard in release.shards)
+    names = sorted(configs, key=lambda name: name.endswith(CORPUS_SUFFIX))
     return {
-        "pretty_name": "M-ARS",
+        "pretty_name": title,
         "language": sorted({language.partition("-")[0] for language in release.languages}),
-        **licence,
+        **_licence_keys(licence),
         "task_categories": ["multiple-choice"],
         "tags": ["conversation", "response-selection", "addressee-selection"],
         "configs": [
@@ -50,8 +71,7 @@ def _metadata(release: Release, ubuntu: bool) -> dict[str, Any]:
             for name in names
         ],
         "dataset_info": [
-            {"config_name": name, "features": _features(CORPUS_SCHEMA if name.endswith("-corpus") else SAMPLE_SCHEMA)}
-            for name in names
+            {"config_name": name, "features": _features(pq.read_schema(first_shards[name]))} for name in names
         ],
     }
 

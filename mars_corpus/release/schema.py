@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from itertools import repeat
+from operator import attrgetter
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -11,8 +13,9 @@ SPLITS = ("train", "validation", "test")
 SIZES = (2, 10)  # of the sets of candidate responses
 CORPUS_SUFFIX = "-corpus"
 
-TURN = pa.struct([("time", pa.string()), ("speaker", pa.string()), ("addressee", pa.string()), ("text", pa.string())])
-STORED_MESSAGE = pa.struct([("line", pa.int64()), *TURN, ("bot", pa.bool_())])
+# The fields of Message that a release stores: in a sample's context, and in the corpus.
+TURN = pa.struct([(name, pa.string()) for name in ("time", "speaker", "addressee", "text", "day")])
+STORED_MESSAGE = pa.struct([("line", pa.int64()), *TURN, ("bot", pa.bool_()), ("reply_to", pa.int64())])
 SAMPLE_SCHEMA = pa.schema(
     [
         ("id", pa.string()),
@@ -48,10 +51,10 @@ def text_key(text: str) -> str:
     return "".join(text.replace(" ", "").casefold().split())
 
 
-def to_arrow(messages: Sequence[Message], struct: pa.StructType) -> pa.StructArray:
-    """The fields of `struct`, from one or more messages."""
-    columns = dict(zip(Message._fields, zip(*messages, strict=True), strict=True))
-    return pa.StructArray.from_arrays([pa.array(columns[field.name], field.type) for field in struct], fields=struct)
+def to_arrow(records: Sequence[NamedTuple], struct: pa.StructType) -> pa.StructArray:
+    """The fields of `struct`, from one or more records."""
+    columns = [pa.array(list(map(attrgetter(field.name), records)), field.type) for field in struct]
+    return pa.StructArray.from_arrays(columns, fields=struct)
 
 
 def from_arrow(array: pa.StructArray) -> list[Message]:

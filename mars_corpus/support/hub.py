@@ -1,23 +1,20 @@
 """Talking to the Hugging Face Hub, with its failures put in plain words."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
 from huggingface_hub import (
-    CommitOperation,
-    CommitOperationAdd,
-    CommitOperationDelete,
-    HfApi,
     get_token,
     snapshot_download,
 )
-from huggingface_hub.errors import HFValidationError
 from huggingface_hub.utils import tqdm
 
 from mars_corpus.errors import MarsError
+
+LONGEST_REASON = 200
 
 
 class _SlowOnly(tqdm):
@@ -29,15 +26,36 @@ class _SlowOnly(tqdm):
 
 @contextmanager
 def hub_errors(action: str, remedy: str) -> Iterator[None]:
-    """Turn whatever the Hub's client raises, its HTTP library's errors included, into one line."""
+    """Turn whatever the Hub's client raises into one line. It wraps failures in several built-in kinds of error."""
     try:
         yield
     except Exception as error:
-        if not isinstance(error, OSError | HFValidationError) and not type(error).__module__.startswith("http"):
+        if not isinstance(error, OSError | ValueError | RuntimeError) and not type(error).__module__.startswith("http"):
             raise
-        status = getattr(getattr(error, "response", None), "status_code", None)
-        cause = f"the Hub answered {status}" if status else str(error).partition("\n")[0].rstrip(". ")
-        raise MarsError(f"Could not {action}: {cause}. {remedy}") from error
+        raise MarsError(f"Could not {action}: {_reason(error)}. {remedy}") from error
+
+
+def _reason(error: BaseException) -> str:
+    """The server's own words, if the error or one behind it has them."""
+    cause: BaseException | None = error
+    while cause and getattr(cause, "response", None) is None:
+        cause = cause.__cause__ or cause.__context__
+    if not cause:
+        return _one_line(str(error).partition("\n\n")[0])
+    response = getattr(cause, "response")  # noqa: B009
+    try:
+        body = response.json()
+        errors = body.get("error") or [entry["message"] for entry in body["errors"]]
+        said = errors if isinstance(errors, str) else "; ".join(map(str, errors))
+    except Exception:  # a web page, or a body that was never read
+        title = re.search(r"<(?:title|h1)>([^<]+)", getattr(response, "_content", b"").decode(errors="replace"))
+        said = title[1] if title else ""
+    said = _one_line(said or response.headers.get("X-Error-Message", ""))
+    return f"the Hub answered {response.status_code}" + (f" ({said})" if said else "")
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())[:LONGEST_REASON].rstrip(". ")
 
 
 def download(name: str, kind: str, patterns: Sequence[str], remedy: str, revision: str | None = None) -> Path:
@@ -53,49 +71,3 @@ def download(name: str, kind: str, patterns: Sequence[str], remedy: str, revisio
 def require_token() -> None:
     if not get_token():
         raise MarsError("Uploading needs a Hugging Face token. Run `hf auth login`, or set HF_TOKEN.")
-
-
-def upload(
-    name: str, kind: str, files: Mapping[str, Path], ours: Sequence[str], private: bool, tag: str | None = None
-) -> str:
-    """Put `files` into a repository in one commit, which also removes earlier files that match the patterns `ours`.
-
-    The first of those names the JSON file that marks a repository as ours. Returns the repository's address.
-    """
-    require_token()
-    api = HfApi()
-    with hub_errors(f"upload to {name}", f"Check the connection, and that your token may write to {name}."):
-        address = api.create_repo(name, repo_type=kind, private=private, exist_ok=True)
-        found = api.dataset_info(name) if kind == "dataset" else api.model_info(name)
-        present = {sibling.rfilename for sibling in found.siblings or ()} - {".gitattributes"}
-        if private and not found.private:
-            raise MarsError(f"{name} is public. Publish with --public (private=False), or make it private first.")
-        if present - {"README.md"} and not _made_by_us(api, name, kind, ours[0], present):
-            raise MarsError(f"{name} holds something that M-ARS did not upload. Choose another name.")
-        if (
-            found.private
-            and not private
-            and {ref.name for ref in api.list_repo_refs(name, repo_type=kind).tags} - {tag}
-        ):
-            raise MarsError(
-                f"{name} is private, and its history holds other releases, which would become public too. "
-                "Publish under a new name, or make it public in its settings first."
-            )
-        stale = sorted(path for path in present - set(files) if any(fnmatch(path, pattern) for pattern in ours))
-        operations: list[CommitOperation] = [
-            *(CommitOperationAdd(*pair) for pair in files.items()),
-            *map(CommitOperationDelete, stale),
-        ]
-        commit = api.create_commit(name, operations, commit_message=f"Upload {tag or kind}", repo_type=kind)
-        if tag:
-            api.create_tag(name, tag=tag, revision=commit.oid, repo_type=kind, exist_ok=True)
-        if found.private and not private:
-            api.update_repo_settings(name, private=False, repo_type=kind)
-    return str(address)
-
-
-def _made_by_us(api: HfApi, name: str, kind: str, marker: str, present: set[str]) -> bool:
-    return (
-        marker in present
-        and b'"format": "m-ars ' in Path(api.hf_hub_download(name, marker, repo_type=kind)).read_bytes()
-    )

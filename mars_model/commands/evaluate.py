@@ -1,9 +1,11 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
 from mars_corpus.support.commandline import FILE
 from mars_model.commands import options
+from mars_model.extras import require_torch
 
 
 @click.command()
@@ -14,18 +16,17 @@ from mars_model.commands import options
 @click.option(
     "--predictions", type=click.Path(dir_okay=False, path_type=Path), help="Also write the choices, for `score`."
 )
+@click.option("--allow-seen", is_flag=True, help="Score it even on documents that it was trained or validated on.")
 @options.device
 @options.as_json
-def evaluate(
-    run: str, dataset: str, languages: tuple[str, ...], split: str, predictions: Path | None, device: str, as_json: bool
-) -> None:
+def evaluate(run: str, dataset: str, languages: tuple[str, ...], split: str, as_json: bool, **given: Any) -> None:
     """Score a trained run: a folder, or NAMESPACE/NAME on the Hub."""
-    options.require_torch()
+    require_torch()
     from mars_corpus.release import Release
     from mars_model import evaluation
 
     release = Release.open(dataset)
-    scores = evaluation.evaluate(run, release, languages, split, device=device, predictions=predictions)
+    scores = evaluation.evaluate(run, release, languages, split, **given)
     options.report(scores, release, split, as_json)
 
 

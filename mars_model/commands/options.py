@@ -2,12 +2,10 @@
 
 import json
 from collections.abc import Sequence
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 import click
 
-from mars_corpus.errors import MarsError
 from mars_corpus.support.commandline import comma_list
 
 if TYPE_CHECKING:
@@ -31,12 +29,6 @@ embeddings = click.option(
     metavar="MODEL|FILE",
     help="A multilingual sentence encoder, or MultiCCA or fastText vector files (repeat the option for each).",
 )
-
-
-def require_torch() -> None:
-    for module in ("torch", "sentence_transformers", "safetensors", "platformdirs"):
-        if not find_spec(module):
-            raise MarsError(f'This command needs {module}. In the M-ARS checkout, run: pip install ".[model]"')
 
 
 def report(scores: Sequence["Score"], release: "Release", split: str, as_json: bool) -> None:

@@ -4,8 +4,11 @@ from typing import Any
 
 import click
 
-from mars_corpus.commands.build import build_options, reading_options
+from mars_corpus.commands.reading import build_options, reading_options
 from mars_model.commands import options
+from mars_model.extras import require_torch
+
+LATEST_MESSAGES = 1_000  # a model reads fewer, but a typed address may name someone who spoke before those
 
 
 @click.command()
@@ -30,12 +33,13 @@ def predict(
     **reading: Any,
 ) -> None:
     """Whom would NICK address at the end of LOG, and with which candidate?"""
-    options.require_torch()
+    require_torch()
     from mars_corpus.chats import latest_messages
     from mars_corpus.support.console import print_table
 
+    messages = latest_messages(log, build_options(reading), channel, LATEST_MESSAGES)
     conversation = {
-        "context": latest_messages(log, build_options(reading), channel),
+        "context": [message._asdict() for message in messages],
         "speaker": speaker,
         "responses": candidates,
     }

@@ -6,6 +6,7 @@ import click
 
 from mars_corpus.support.commandline import comma_list
 from mars_model.commands import options
+from mars_model.extras import require_torch
 
 
 def _numbers(kind: click.ParamType) -> Callable[[click.Context, click.Parameter, str | None], list[Any] | None]:
@@ -36,7 +37,7 @@ def _numbers(kind: click.ParamType) -> Callable[[click.Context, click.Parameter,
 @options.device
 def reproduce(dataset: str, out: Path, translate_to: str, no_translation: bool, **given: Any) -> None:
     """Run the paper's experiments and write its tables and figures. A rerun skips what is finished."""
-    options.require_torch()
+    require_torch()
     from mars_model.reproduce import experiments
 
     given = {name: value for name, value in given.items() if value is not None}

@@ -5,12 +5,13 @@ import click
 
 from mars_corpus.support.commandline import comma_list
 from mars_model.commands import options
+from mars_model.extras import require_torch
 
 
 @click.command()
 @options.dataset
 @click.option("--out", required=True, type=click.Path(path_type=Path), help="The run's folder.")
-@click.option("--model", type=click.Choice(["ranker", "dynamic"]), default="ranker", show_default=True)
+@click.option("--model", default="ranker", show_default=True, help="ranker, or dynamic, which is the paper's.")
 @click.option(
     "--method",
     type=click.Choice(["trgonly", "enonly", "finetune", "joint", "wgan"]),
@@ -34,7 +35,7 @@ from mars_model.commands import options
 @options.device
 def train(dataset: str, out: Path, **given: Any) -> None:
     """Train a model, or resume an interrupted run. docs/training.md lists each model's defaults."""
-    options.require_torch()
+    require_torch()
     from mars_corpus.support.console import note
     from mars_model import training
 

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from mars_model.commands import options
+from mars_model.extras import require_torch
 
 
 @click.command()
@@ -17,7 +18,7 @@ def translate(
     dataset: str, source: str, target: str, model: str | None, max_samples: int | None, out: Path, device: str
 ) -> None:
     """Translate a language's train and validation samples into a release to pre-train on."""
-    options.require_torch()
+    require_torch()
     from mars_corpus.release import Release
     from mars_model.data.translation import DEFAULT_MODEL, Translator, translate_release
     from mars_model.models.devices import choose_device

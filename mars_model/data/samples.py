@@ -1,8 +1,11 @@
 """One language's split as small integer arrays over a list of its distinct texts. No torch."""
 
+import base64
+import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +15,9 @@ from mars_corpus.release import Release
 
 NOBODY, OUTSIDER = -1, -2  # in place of a slot: no one, and someone who does not speak in the context
 INPUT_COLUMNS = ["context", "speaker", "addressee_candidates", "responses_10"]
+INPUT_ARRAYS = ("context", "speakers", "addressees", "minutes", "names", "responses")
+CANDIDATES = 10
+MINUTES_A_DAY = 24 * 60
 
 
 @dataclass
@@ -26,7 +32,7 @@ class Inputs:
     context: np.ndarray  # [N, C] texts
     speakers: np.ndarray  # [N, C] slots; NOBODY where padded
     addressees: np.ndarray  # [N, C] slots, NOBODY or OUTSIDER
-    minutes: np.ndarray  # [N, C] since midnight
+    minutes: np.ndarray  # [N, C] since the midnight before the context's first day
     names: np.ndarray  # [N, C + 1] texts: each slot's nick
     responses: np.ndarray  # [N, R] texts
 
@@ -34,15 +40,32 @@ class Inputs:
         return len(self.context)
 
     def take(self, rows: np.ndarray | slice, responses: np.ndarray | None = None) -> "Inputs":
-        arrays: dict[str, Any] = {field.name: getattr(self, field.name)[rows] for field in fields(self)[2:]}
+        arrays = {name: getattr(self, name)[rows] for name in INPUT_ARRAYS}
         if responses is not None:
             arrays["responses"] = responses
-        return replace(self, **arrays)
+        return Inputs(self.language, self.texts, **arrays)
+
+    def with_own_texts(self) -> tuple["Inputs", np.ndarray]:
+        """The same rows over a list of their own texts alone, and those texts' present numbers."""
+        numbers = np.unique(np.append(0, np.hstack([self.context, self.names, self.responses])))
+        renumbered = replace(
+            self,
+            texts=[self.texts[number] for number in numbers.tolist()],
+            context=numbers.searchsorted(self.context),
+            names=numbers.searchsorted(self.names),
+            responses=numbers.searchsorted(self.responses),
+        )
+        return renumbered, numbers
 
     @property
     def slots(self) -> np.ndarray:
         """[N] How many slots each row uses."""
         return np.maximum(self.speakers.max(1), 0).astype(np.int64) + 1
+
+    @property
+    def unused_slots(self) -> np.ndarray:
+        """[N, A] where A is the most slots of any row."""
+        return np.arange(self.slots.max()) >= self.slots[:, None]
 
 
 @dataclass
@@ -61,20 +84,39 @@ class Samples:
         return len(self.ids)
 
     def take(self, rows: np.ndarray) -> "Samples":
-        documents = np.unique(self.documents[rows], return_inverse=True)[1]
-        rest = (array[rows] for array in (self.agents_so_far, self.addressee, self.label, self.pair))
-        return Samples(self.inputs.take(rows), [self.ids[row] for row in rows], documents, *rest)
+        return Samples(
+            inputs=self.inputs.take(rows),
+            ids=[self.ids[row] for row in rows],
+            documents=np.unique(self.documents[rows], return_inverse=True)[1],
+            agents_so_far=self.agents_so_far[rows],
+            addressee=self.addressee[rows],
+            label=self.label[rows],
+            pair=self.pair[rows],
+        )
 
     def columns(self, size: int) -> np.ndarray:
         """[N, size] Where that task's candidates stand among the 10."""
-        return self.pair if size == 2 else np.broadcast_to(np.arange(10), (len(self), 10))
+        return self.pair if size == 2 else np.broadcast_to(np.arange(CANDIDATES), (len(self), CANDIDATES))
 
     @property
     def true_responses(self) -> np.ndarray:
         return self.inputs.responses[np.arange(len(self)), self.label]
 
+    @property
+    def document_names(self) -> list[str]:
+        first_rows = np.unique(self.documents, return_index=True)[1]
+        return [self.ids[row].rpartition(":")[0] for row in first_rows]
 
-class Numbering:
+    @cached_property
+    def marks(self) -> np.ndarray:
+        """[N] A checksum of the true response and of the message before it. No option of a build changes it."""
+        inputs = self.inputs
+        exchanges = zip(inputs.minutes[:, -1] % MINUTES_A_DAY, inputs.context[:, -1], self.true_responses, strict=True)
+        said = (f"{minute} {inputs.texts[before]}\n{inputs.texts[true]}" for minute, before, true in exchanges)
+        return np.fromiter((zlib.crc32(text.encode()) for text in said), np.uint32)
+
+
+class TextNumbers:
     """Numbers texts, so that each distinct one is held and encoded once."""
 
     def __init__(self) -> None:
@@ -86,32 +128,29 @@ class Numbering:
         return np.array(numbers, np.int32)[encoded.indices.to_numpy()]
 
     def rows(self, lists: pa.Array | pa.ChunkedArray, width: int) -> np.ndarray:
-        return _pad(self(pc.list_flatten(lists)), pc.list_value_length(lists).to_numpy(), width, 0)
+        """[lists, width], padded at the end."""
+        lengths = pc.list_value_length(lists).to_numpy()
+        return _into_rows(self(pc.list_flatten(lists)), np.arange(width) < lengths[:, None])
 
 
 def load_samples(release: Release, language: str, split: str) -> Samples:
-    """Reads one row group at a time, so memory goes to the distinct texts and about 250 bytes a sample."""
+    """Reads one row group at a time, so memory goes to the distinct texts and about 300 bytes a sample."""
     release.require([language], split)
-    number, width = Numbering(), release.manifest["options"]["context"]
+    number, width = TextNumbers(), release.manifest["options"]["context"]
+    document_number = TextNumbers()
     ids: list[str] = []
     parts = []
     for table in release.tables(language, split):
         ids += table["id"].to_pylist()
-        arrays = input_arrays(table, number, width, 10)
-        pair = (number.rows(table["responses_2"], 2)[:, :, None] == arrays["responses"][:, None]).argmax(2)
-        label = table["label_10"].to_numpy()
-        pair[np.arange(len(label)), table["label_2"].to_numpy()] = label
-        arrays |= {
-            "documents": number(table["document"]),
-            "agents_so_far": table["agents_so_far"].to_numpy(),
-            "addressee": _slots(number(table["addressee"])[:, None], arrays["names"])[:, 0],
-            "label": label,
-            "pair": pair.astype(np.int8),
-        }
+        arrays = input_arrays(table, number, width, CANDIDATES)
+        arrays["documents"] = document_number(table["document"]) - 1
+        arrays["agents_so_far"] = table["agents_so_far"].to_numpy()
+        arrays["addressee"] = _slots(number(table["addressee"])[:, None], arrays["names"])[:, 0]
+        arrays["label"] = table["label_10"].to_numpy()
+        arrays["pair"] = _pair(table, number, arrays["responses"])
         parts.append(arrays)
     joined = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
-    inputs = Inputs(language, list(number.numbers), *(joined.pop(field.name) for field in fields(Inputs)[2:]))
-    joined["documents"] = np.concatenate([[0], np.cumsum(np.diff(joined["documents"]) != 0)])
+    inputs = Inputs(language, list(number.numbers), **{name: joined.pop(name) for name in INPUT_ARRAYS})
     return Samples(inputs, ids, **joined)
 
 
@@ -119,25 +158,59 @@ def load_all(release: Release, languages: Iterable[str], split: str) -> dict[str
     return {language: load_samples(release, language, split) for language in languages}
 
 
-def input_arrays(table: pa.Table, number: Numbering, width: int, responses: int) -> dict[str, np.ndarray]:
+def input_arrays(table: pa.Table, number: TextNumbers, width: int, responses: int) -> dict[str, np.ndarray]:
     """The arrays of Inputs, from INPUT_COLUMNS and no other."""
     contexts, speaker, candidates, texts = (table[name] for name in INPUT_COLUMNS)
-    turns, lengths = _whole(pc.list_flatten(contexts)), pc.list_value_length(contexts).to_numpy()
-
-    def column(values: np.ndarray) -> np.ndarray:
-        return _pad(values, lengths, width, width - lengths[:, None])
-
-    clock = turns.field("time").dictionary_encode()
-    minutes = np.array([60 * int(time[:2]) + int(time[3:5]) for time in clock.dictionary.to_pylist()], np.int16)
+    turns = _whole(pc.list_flatten(contexts))
+    lengths = pc.list_value_length(contexts).to_numpy()
+    filled = np.arange(width) >= width - lengths[:, None]
     names = np.column_stack([number(speaker), number.rows(candidates, width)])
     return {
-        "context": column(number(turns.field("text"))),
-        "speakers": _slots(column(number(turns.field("speaker"))), names),
-        "addressees": _slots(column(number(turns.field("addressee"))), names),
-        "minutes": column(minutes[clock.indices.to_numpy()]),
+        "context": _into_rows(number(turns.field("text")), filled),
+        "speakers": _slots(_into_rows(number(turns.field("speaker")), filled), names),
+        "addressees": _slots(_into_rows(number(turns.field("addressee")), filled), names),
+        "minutes": _minutes(turns, filled),
         "names": names,
         "responses": number.rows(texts, responses),
     }
+
+
+def spread(size: int, most: int, run: int = 8) -> np.ndarray:
+    """At most `most` of `size` rows, in evenly spaced runs."""
+    if size <= most:
+        return np.arange(size)
+    starts = np.linspace(0, size - run, max(most // run, 1)).astype(np.int64)
+    return np.unique(np.maximum(starts[:, None] + np.arange(run), 0))
+
+
+def marks_as_text(marks: np.ndarray) -> str:
+    """For a translation's manifest, which `source_marks` reads."""
+    return base64.b64encode(marks.astype("<u4").tobytes()).decode()
+
+
+def source_marks(release: Release, split: str) -> np.ndarray:
+    """The marks of the samples that a release was translated from, if it was."""
+    stored = release.manifest.get("translation", {}).get("marks", {}).get(split, "")
+    return np.frombuffer(base64.b64decode(stored), "<u4")
+
+
+def _minutes(turns: pa.StructArray, filled: np.ndarray) -> np.ndarray:
+    clocks = turns.field("time").dictionary_encode()
+    minutes = np.array([60 * int(clock[:2]) + int(clock[3:5]) for clock in clocks.dictionary.to_pylist()], np.int32)
+    minutes = _into_rows(minutes[clocks.indices.to_numpy()], filled)
+    if "day" not in turns.type.names:  # release format 1, whose contexts never span days
+        return minutes
+    dates = turns.field("day").fill_null(date.min.isoformat()).dictionary_encode()
+    days = np.array([date.fromisoformat(day).toordinal() for day in dates.dictionary.to_pylist()], np.int32)
+    days = _into_rows(days[dates.indices.to_numpy()], filled)
+    first_day = days.min(1, keepdims=True, where=filled, initial=date.max.toordinal())
+    return minutes + MINUTES_A_DAY * (days - first_day) * filled
+
+
+def _pair(table: pa.Table, number: TextNumbers, responses: np.ndarray) -> np.ndarray:
+    pair = (number.rows(table["responses_2"], 2)[:, :, None] == responses[:, None]).argmax(2)
+    pair[np.arange(len(pair)), table["label_2"].to_numpy()] = table["label_10"].to_numpy()
+    return pair.astype(np.int8)
 
 
 def _slots(nicks: np.ndarray, names: np.ndarray) -> np.ndarray:
@@ -145,10 +218,9 @@ def _slots(nicks: np.ndarray, names: np.ndarray) -> np.ndarray:
     return np.where(nicks == 0, NOBODY, np.where(same.any(2), same.argmax(2), OUTSIDER)).astype(np.int8)
 
 
-def _pad(values: np.ndarray, lengths: np.ndarray, width: int, start: np.ndarray | int) -> np.ndarray:
-    rows = np.zeros((len(lengths), width), values.dtype)
-    places = np.arange(width) - start
-    rows[(places >= 0) & (places < lengths[:, None])] = values
+def _into_rows(values: np.ndarray, filled: np.ndarray) -> np.ndarray:
+    rows = np.zeros(filled.shape, values.dtype)
+    rows[filled] = values
     return rows
 
 

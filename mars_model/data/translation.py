@@ -1,27 +1,37 @@
 """Section 7.3: a release in one language, machine-translated from another, to pre-train on."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import torch
+from langcodes import Language
 
 from mars_corpus.documents.detector import known_languages
 from mars_corpus.errors import MarsError
 from mars_corpus.release import Release
 from mars_corpus.release.schema import SAMPLE_SCHEMA, text_key
-from mars_corpus.release.writing import finish_release, replaceable_release, write_shard
-from mars_corpus.support.files import digest_of, replacing
+from mars_corpus.release.writing import finish_release, new_release, replaceable_release, write_shard
+from mars_corpus.support.files import digest_of
 from mars_corpus.support.hub import hub_errors
+from mars_model.data.samples import load_samples, marks_as_text
 from mars_model.embeddings.cache import cache_folder, cached
 from mars_model.embeddings.pretrained import find_model, quiet_transformers
 
 DEFAULT_MODEL = "Helsinki-NLP/opus-mt-{source}-{target}"
-REMEDY = "Name another translation model, such as google-t5/t5-small for English to German."
+REMEDY = (
+    "opus-mt lacks some pairs. Name a model that has this one: one for a group of languages, such as "
+    "Helsinki-NLP/opus-mt-en-ROMANCE, or google-t5/t5-small for English to German."
+)
+TARGET_TOKEN = re.compile(r">>([a-z]{2,3})(?:_\w+)?<<")
 MAX_TOKENS, BATCH = 128, 64
+MORE_TOKENS = 8  # that a translation may have than its source
+INHERITED = ("options", "model_written", "formats", "crawled_from_ubuntu")  # of the manifest
 VALIDATION_SHARE = 5  # a subset's validation split is a fifth of its train split
 
 
@@ -32,13 +42,26 @@ class Translator:
         if target not in known_languages() or target == source:
             raise MarsError(f"Cannot translate {source} into {target!r}. Choose another language's code, such as de.")
         self.name, self.device = name.replace("{source}", source).replace("{target}", target), device
-        self.folder, revision = find_model(self.name, REMEDY)
-        self.cache = cache_folder() / f"translations-1-{revision}-{source}-{target}.sqlite"
-        tasks = getattr(self._loaded[0].config, "task_specific_params", None) or {}
-        task = tasks.get(f"translation_{source}_to_{target}")
-        if not task and any(key.startswith("translation_") for key in tasks):
-            raise MarsError(f"{self.name} does not translate {source} to {target}. {REMEDY}")
-        self.prefix = (task or {}).get("prefix", "")
+        self.remedy = f"It should translate {source} into {target}. {REMEDY}"
+        self.folder, revision = find_model(self.name, self.remedy)
+        self.cache = cache_folder() / f"translations-2-{revision}-{source}-{target}.sqlite"
+        self.prefix = self._prefix(source, target)
+
+    def _prefix(self, source: str, target: str) -> str:
+        """What tells a model of several pairs which is meant: T5's task, or Marian's token such as `>>por<<`."""
+        model, tokenizer = self._loaded
+        tasks = getattr(model.config, "task_specific_params", None) or {}
+        tasks = {name: task for name, task in tasks.items() if name.startswith("translation_")}
+        tokens = sorted((match for match in map(TARGET_TOKEN.fullmatch, tokenizer.get_vocab()) if match), key=_length)
+        if not tasks and not tokens:
+            return ""
+        if task := tasks.get(f"translation_{source}_to_{target}"):
+            return task.get("prefix", "")
+        wanted = Language.get(target)
+        for token in tokens:
+            if token[1] in (wanted.language, wanted.to_alpha3()):
+                return f"{token[0]} "
+        raise MarsError(f"{self.name} does not translate {source} to {target}. {REMEDY}")
 
     def __call__(self, texts: Sequence[str]) -> dict[str, str]:
         ordered = sorted(texts, key=lambda text: (len(text), text))
@@ -49,7 +72,7 @@ class Translator:
         model, tokenizer = self._loaded
         prompts = [self.prefix + text for text in texts]
         inputs = tokenizer(prompts, return_tensors="pt", padding=True, truncation=True, max_length=MAX_TOKENS)
-        longest = min(inputs["input_ids"].shape[1] + 8, MAX_TOKENS)
+        longest = min(inputs["input_ids"].shape[1] + MORE_TOKENS, MAX_TOKENS)
         outputs = model.generate(**inputs.to(self.device), max_new_tokens=longest, num_beams=1, do_sample=False)
         return [text.encode() for text in tokenizer.batch_decode(outputs, skip_special_tokens=True)]
 
@@ -61,11 +84,15 @@ class Translator:
         # Where a repository has only a pickle, transformers fetches the Hub's safetensors conversion by name.
         weights = str(self.folder) if any(self.folder.glob("*.safetensors")) else self.name
         try:
-            with hub_errors(f"load {self.name}", REMEDY):
+            with hub_errors(f"load {self.name}", self.remedy):
                 model = AutoModelForSeq2SeqLM.from_pretrained(weights, use_safetensors=True, trust_remote_code=False)
                 return model.to(self.device).eval(), AutoTokenizer.from_pretrained(self.folder, trust_remote_code=False)
         except ValueError:
             raise MarsError(f"{self.name} is not a translation model that transformers can run. {REMEDY}") from None
+
+
+def _length(match: re.Match[str]) -> int:
+    return len(match[0])
 
 
 def translate_release(
@@ -82,17 +109,18 @@ def translate_release(
     if (present := replaceable_release(out)) and "translation" not in present.manifest:
         raise MarsError(f"{out} holds a release that is no translation. Choose another --out.")
 
-    with replacing(out) as folder:
-        shards, statistics = [], {}
+    with new_release(out) as folder:
+        shards, statistics, marks = [], {}, {}
         for split, share in (("train", 1), ("validation", VALIDATION_SHARE)):
             quotas = _quotas(release, source, split, max_samples and max(max_samples // share, 1))
             texts = {text for table in _subset(release, source, split, quotas) for text in _texts(table)}
             translations = translate(list(texts))
             tables = (_translated(table, translations) for table in _subset(release, source, split, quotas))
-            shards.append(write_shard(folder, target, split, 0, tables))
+            shards += write_shard(folder, target, split, 0, tables)
+            marks[split] = marks_as_text(_marks(release, source, split, quotas))
             statistics[split] = {"documents": len(quotas), "messages": len(texts), "samples": shards[-1].rows}
-        details = {key: release.manifest.get(key) for key in ("options", "model_written", "formats", "from_ubuntu")}
-        origin = {"source": source, "target": target, "of": release.fingerprint}
+        details = {key: release.manifest[key] for key in INHERITED if key in release.manifest}
+        origin = {"source": source, "target": target, "of": release.fingerprint, "marks": marks}
         finish_release(folder, shards, details | {"translation": origin, "statistics": {target: statistics}})
     return Release(out)
 
@@ -107,6 +135,13 @@ def _quotas(release: Release, language: str, split: str, limit: int | None) -> d
             quotas[name] = min(sizes[name], left)
             left -= quotas[name]
     return quotas
+
+
+def _marks(release: Release, language: str, split: str, quotas: dict[str, int]) -> np.ndarray:
+    """Of the documents that are translated, so that a run which trains on them is known to have seen them."""
+    samples = load_samples(release, language, split)
+    is_translated = np.array([name in quotas for name in samples.document_names])
+    return samples.marks[is_translated[samples.documents]]
 
 
 def _subset(release: Release, language: str, split: str, quotas: dict[str, int]) -> Iterator[pa.Table]:

@@ -14,9 +14,8 @@ from safetensors.numpy import load_file, save
 
 from mars_corpus.documents.detector import known_languages
 from mars_corpus.errors import MarsError
-from mars_corpus.support.files import digest_of, file_digest, is_hub_name, link_or_copy, written_aside
+from mars_corpus.support.files import digest_of, file_digest, link_or_copy, written_aside
 from mars_model.embeddings.cache import cache_folder
-from mars_model.embeddings.pieces import EncoderVectors, InputVectors, PieceVectors
 from mars_model.embeddings.vectors import Vectors, words_of
 
 STORED = "vectors.safetensors"
@@ -62,24 +61,6 @@ class FileVectors(Vectors):
     def save(self, folder: Path) -> None:
         with written_aside(folder / STORED) as aside:
             link_or_copy(self.path, aside)
-
-
-def open_vectors(names: Sequence[str], kind: type[PieceVectors]) -> Vectors:
-    """From `--embeddings`: one sentence encoder (a Hub name or a folder), or any number of vector files."""
-    paths = list(map(Path, names))
-    if len(names) == 1 and (
-        paths[0].is_dir() or (is_hub_name(names[0]) and paths[0].suffix not in (".vec", ".txt", ".gz"))
-    ):
-        return kind(names[0])
-    if missing := [str(path) for path in paths if not path.is_file()]:
-        raise MarsError(f"There is no vector file {missing[0]}. --embeddings takes files, or one model's name.")
-    return FileVectors.from_files(paths)
-
-
-def reopen_vectors(config: dict[str, Any], run: Path) -> Vectors:
-    if "files" in config:
-        return FileVectors(run / STORED, config["files"])
-    return (InputVectors if config.get("layer") == "input" else EncoderVectors)(config["encoder"], config["revision"])
 
 
 def _convert(paths: Sequence[Path], stored: Path) -> None:

@@ -15,14 +15,18 @@ from mars_corpus.errors import MarsError
 from mars_model.embeddings.cache import cache_folder, cached
 from mars_model.embeddings.pretrained import find_model, quiet_transformers
 from mars_model.embeddings.vectors import MAX_CHARACTERS, Vectors
+from mars_model.extras import require_modules
 
 REMEDY = "Check the name and the connection, or give a model's folder or a vector file to --embeddings."
+CENTRE_PIECES = 256  # evenly spaced, to estimate the average piece
+ENCODED_AT_ONCE = 512
 
 
 class PieceVectors(Vectors):
     """Each piece's vector, less the average piece's."""
 
-    def __init__(self, name: str, revision: str | None = None) -> None:
+    def __init__(self, name: str, device: torch.device, revision: str | None = None) -> None:
+        self.device = device
         self.folder, self.revision = find_model(name, REMEDY, revision)
         self.name = str(self.folder.resolve()) if Path(name).is_dir() else name
         needed = "tokenizer.json", "model.safetensors"
@@ -32,7 +36,7 @@ class PieceVectors(Vectors):
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         size = self.tokenizer.get_vocab_size()
-        self.centre = self.rows(np.arange(0, size, size // 256 + 1)).mean(0)
+        self.centre = self.rows(np.arange(0, size, size // CENTRE_PIECES + 1)).mean(0)
         self.width = len(self.centre)
 
     @abstractmethod
@@ -62,7 +66,8 @@ class InputVectors(PieceVectors):
     def _table(self) -> torch.Tensor:
         try:
             with safe_open(self.folder / "model.safetensors", "pt") as file:
-                (name,) = (name for name in file.keys() if name.endswith("word_embeddings.weight"))  # noqa: SIM118
+                names = file.keys()
+                (name,) = (name for name in names if name.endswith("word_embeddings.weight"))
                 return file.get_tensor(name)
         except (SafetensorError, ValueError):
             raise MarsError(
@@ -75,7 +80,7 @@ class EncoderVectors(PieceVectors):
 
     def rows(self, pieces: np.ndarray) -> np.ndarray:
         path = cache_folder() / f"pieces-1-{self.revision}.sqlite"
-        values = cached(path, list(map(str, pieces.tolist())), self._encode, "Encoding word pieces", 512)
+        values = cached(path, list(map(str, pieces.tolist())), self._encode, "Encoding word pieces", ENCODED_AT_ONCE)
         return np.frombuffer(b"".join(values), np.float16).astype(np.float32).reshape(len(pieces), -1)
 
     def _encode(self, pieces: Sequence[str]) -> list[bytes]:
@@ -87,8 +92,10 @@ class EncoderVectors(PieceVectors):
 
     @cached_property
     def _encoder(self) -> Any:
+        require_modules("sentence_transformers")
         quiet_transformers()
         from sentence_transformers import SentenceTransformer
 
         with torch.random.fork_rng([]):  # whether the cache was warm must not change a seeded run
-            return SentenceTransformer(str(self.folder), model_kwargs={"use_safetensors": True}).eval()
+            options = {"use_safetensors": True}
+            return SentenceTransformer(str(self.folder), device=str(self.device), model_kwargs=options).eval()

@@ -5,21 +5,26 @@ from pathlib import Path
 from mars_corpus.errors import MarsError
 from mars_corpus.support.files import digest_of, file_digest
 from mars_corpus.support.hub import download
+from mars_model.extras import require_modules
 
 FILES = ["*.json", "*.txt", "*.model", "*.spm", "model*.safetensors", "*/model.safetensors"]
 
 
 def find_model(name: str, remedy: str, revision: str | None = None) -> tuple[Path, str]:
     """The model's folder, and its revision: the Hub's commit, or a digest of a local folder's weights."""
-    local = Path(name).is_dir()
-    folder = Path(name) if local else download(name, "model", FILES, remedy, revision)
-    found = digest_of(list(map(file_digest, sorted(folder.rglob("*.safetensors")))))[:40] if local else folder.name
+    if Path(name).is_dir():
+        folder = Path(name)
+        found = digest_of([file_digest(path) for path in sorted(folder.rglob("*.safetensors"))])[:40]
+    else:
+        folder = download(name, "model", FILES, remedy, revision)
+        found = folder.name
     if revision not in (None, found):
         raise MarsError(f"{name} has changed since this run was trained. Restore it, or train again.")
     return folder, found
 
 
 def quiet_transformers() -> None:
+    require_modules("transformers")
     from transformers.utils import logging
 
     logging.set_verbosity_error()

@@ -31,7 +31,18 @@ class Bags(NamedTuple):
         return torch.nn.functional.normalize(torch.from_numpy(self.counts[texts] @ self.table)).numpy()
 
 
-class Vectors(ABC):
+class Embeddings:
+    """What a model takes from elsewhere, and its weights do not hold. This base stands for nothing."""
+
+    def config(self) -> dict[str, Any]:
+        """What a run records, to find it again."""
+        return {}
+
+    def save(self, folder: Path) -> None:
+        """Put into a run's folder whatever `config` cannot find again."""
+
+
+class Vectors(Embeddings, ABC):
     width: int
 
     @abstractmethod
@@ -42,13 +53,6 @@ class Vectors(ABC):
     def table(self, units: np.ndarray) -> np.ndarray:
         """[len(units), width]"""
 
-    @abstractmethod
-    def config(self) -> dict[str, Any]:
-        """What a run records, to find these vectors again."""
-
-    def save(self, folder: Path) -> None:  # noqa: B027
-        """Put into a run's folder whatever `config` cannot find again."""
-
     def bags(self, texts: Sequence[str], language: str) -> Bags:
         lengths, parts = [0], [np.zeros(0, np.int32)]
         for start in range(0, len(texts), CHUNK):
@@ -56,12 +60,11 @@ class Vectors(ABC):
             lengths += map(len, units)
             parts.append(np.fromiter(chain.from_iterable(units), np.int32))
         numbers = np.concatenate(parts)
-        used = np.bincount(numbers) > 0
-        columns = (np.cumsum(used, dtype=np.int32) - 1)[numbers]
+        used, columns = np.unique(numbers, return_inverse=True)
         counts = sparse.csr_matrix(
-            (np.ones(len(columns), np.int8), columns, np.cumsum(lengths)), (len(texts), used.sum())
+            (np.ones(len(columns), np.int8), columns, np.cumsum(lengths)), (len(texts), len(used))
         )
-        return Bags(counts, self.table(np.flatnonzero(used)).astype(np.float32))
+        return Bags(counts, self.table(used).astype(np.float32))
 
     def embed(self, texts: Sequence[str], language: str) -> np.ndarray:
         """[len(texts), width] in float16."""

@@ -1,8 +1,10 @@
 """Any system's answers, as JSON Lines. No torch."""
 
 import json
+import zlib
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +15,24 @@ from mars_model.data.samples import Samples
 from mars_model.evaluation.metrics import Choices
 
 Answers = Mapping[str, dict[int, Choices]]  # by language, then |R|
-FORM = 'Each line is {"id": ..., "candidates": 2 or 10, "addressee": a nick or null, "response": a position from 0}.'
+FORM = 'Each line is {"id": ..., "candidates": 2 or 10, "addressee": a nick or null, "response": a position or null}.'
+NO_RESPONSE = -1
+NAMED_IDS = 5
+
+
+class Prediction(NamedTuple):
+    id: str
+    candidates: int
+    addressee: str | None
+    response: int | None
+    offered: int | None = None  # a checksum of the candidates that it answers
+
+
+def offered_marks(samples: Samples, size: int) -> list[int]:
+    """For each sample, the CRC-32 of its candidates in order, with a line feed between them."""
+    texts = samples.inputs.texts
+    candidates = np.take_along_axis(samples.inputs.responses, samples.columns(size), 1)
+    return [zlib.crc32("\n".join([texts[number] for number in row.tolist()]).encode()) for row in candidates]
 
 
 def check_writable(path: Path) -> None:
@@ -22,7 +41,7 @@ def check_writable(path: Path) -> None:
         raise MarsError(f"There is no folder {path.parent}. Make it, or choose another file.")
     if path.exists():
         try:
-            next(_records(path), None)
+            next(_read_lines(path), None)
         except MarsError:
             raise MarsError(f"{path} holds something other than predictions. Choose another file.") from None
 
@@ -31,65 +50,98 @@ def write_predictions(path: Path, split: Mapping[str, Samples], answers: Answers
     with written_aside(path) as aside, aside.open("w", encoding="ascii") as file:
         for language, samples in split.items():
             for size, choices in answers[language].items():
-                for row, (slot, response) in enumerate(zip(choices.addressee, choices.response.tolist(), strict=True)):
-                    nick = samples.inputs.texts[samples.inputs.names[row, slot]] if slot > 0 else None
-                    record = {"id": samples.ids[row], "candidates": size, "addressee": nick, "response": response}
-                    file.write(json.dumps(record) + "\n")
+                for prediction in _as_predictions(samples, choices, size):
+                    file.write(json.dumps(prediction._asdict()) + "\n")
 
 
 def read_predictions(path: Path, split: Mapping[str, Samples], ignored: Collection[str] = ()) -> Answers:
     """Every sample needs exactly one answer at each |R| that the file uses. `ignored` ids are passed over."""
-    given: dict[int, dict[str, tuple[str | None, int]]] = {}
+    given: dict[int, dict[str, Prediction]] = {}
     repeated = []
-    for name, size, nick, response in _records(path):
-        if name in given.setdefault(size, {}):
-            repeated.append(name)
-        given[size][name] = nick, response
+    for prediction in _read_lines(path):
+        by_id = given.setdefault(prediction.candidates, {})
+        if prediction.id in by_id:
+            repeated.append(prediction.id)
+        by_id[prediction.id] = prediction
     if not given:
         raise MarsError(f"{path} is empty. {FORM}")
 
     due = dict.fromkeys(name for samples in split.values() for name in samples.ids)
     faults = {
-        "missing": [name for name in due if any(name not in answers for answers in given.values())],
+        "missing": [name for name in due if any(name not in by_id for by_id in given.values())],
         "repeated": repeated,
-        "unknown": [name for answers in given.values() for name in answers if name not in due and name not in ignored],
+        "unknown": [name for by_id in given.values() for name in by_id if name not in due and name not in ignored],
     }
-    if found := [_name_some(kind, list(dict.fromkeys(names))) for kind, names in faults.items() if names]:
+    if found := [_name_some(f"{kind} ids", names) for kind, names in faults.items() if names]:
         raise MarsError(f"{path} has {'; '.join(found)}. Answer each sample once, or see --languages and --split.")
-    return {
-        language: {size: _choices(samples, given[size]) for size in sorted(given)}
-        for language, samples in split.items()
-    }
+
+    answers: dict[str, dict[int, Choices]] = {language: {} for language in split}
+    for language, samples in split.items():
+        for size in sorted(given):
+            predictions = [given[size][name] for name in samples.ids]
+            _check_offered(path, predictions, offered_marks(samples, size))
+            answers[language][size] = _as_choices(samples, predictions)
+    return answers
+
+
+def _check_offered(path: Path, predictions: list[Prediction], marks: list[int]) -> None:
+    others = [one.id for one, mark in zip(predictions, marks, strict=True) if one.offered not in (None, mark)]
+    if others:
+        raise MarsError(
+            f"{path} answers other candidates than this release has, in {_name_some('samples', others)}. "
+            "Score it on the release that it was made for, or predict again."
+        )
 
 
 def _name_some(kind: str, names: list[str]) -> str:
-    return f"{len(names):,} {kind} ids ({', '.join(names[:5])}{', ...' * (len(names) > 5)})"
+    names = list(dict.fromkeys(names))
+    shown = names if len(names) <= NAMED_IDS else [*names[:NAMED_IDS], "..."]
+    return f"{len(names):,} {kind} ({', '.join(shown)})"
 
 
-def _choices(samples: Samples, answers: Mapping[str, tuple[str | None, int]]) -> Choices:
+def _as_predictions(samples: Samples, choices: Choices, size: int) -> Iterator[Prediction]:
+    inputs = samples.inputs
+    for row, mark in enumerate(offered_marks(samples, size)):
+        slot, response = choices.addressee[row], int(choices.response[row])
+        nick = inputs.texts[inputs.names[row, slot]] if slot > 0 else None
+        yield Prediction(samples.ids[row], size, nick, None if response == NO_RESPONSE else response, mark)
+
+
+def _as_choices(samples: Samples, predictions: list[Prediction]) -> Choices:
     """Letter case aside, a nick that is no candidate is a wrong answer."""
-    slots = []
-    for name, numbers in zip(samples.ids, samples.inputs.names.tolist(), strict=True):
-        nicks, nick = [samples.inputs.texts[number].lower() for number in numbers if number], answers[name][0]
-        slots.append(nicks.index(nick.lower()) if nick and nick.lower() in nicks else 0)
-    return Choices(np.array(slots), np.array([answers[name][1] for name in samples.ids]))
+    slots, responses = [], []
+    for prediction, numbers in zip(predictions, samples.inputs.names, strict=True):
+        nicks = [samples.inputs.texts[number].lower() for number in numbers.tolist() if number]
+        nick = (prediction.addressee or "").lower()
+        slots.append(nicks.index(nick) if nick in nicks else 0)
+        responses.append(NO_RESPONSE if prediction.response is None else prediction.response)
+    return Choices(np.array(slots), np.array(responses, np.int64))
 
 
-def _records(path: Path) -> Iterator[tuple[str, int, str | None, int]]:
+def _read_lines(path: Path) -> Iterator[Prediction]:
     with path.open(encoding="utf-8-sig", errors="replace") as lines:
         for number, line in enumerate(lines, 1):
             if not line.strip():
                 continue
             try:
-                record = json.loads(line)
-                name, size, nick, response = (record[key] for key in ("id", "candidates", "addressee", "response"))
-                if not (
-                    isinstance(name, str)
-                    and isinstance(nick, str | None)
-                    and size in SIZES
-                    and response in range(int(size))
-                ):
-                    raise ValueError
-            except (ValueError, KeyError, TypeError, RecursionError):
-                raise MarsError(f"{path}, line {number}, is not a prediction in UTF-8. {FORM}") from None
-            yield name, int(size), nick, int(response)
+                yield _parse(line)
+            except (json.JSONDecodeError, RecursionError):
+                raise MarsError(f"{path}, line {number}, is not JSON in UTF-8. {FORM}") from None
+            except ValueError as error:
+                raise MarsError(f"{path}, line {number}: {error}. {FORM}") from None
+
+
+def _parse(line: str) -> Prediction:
+    record = json.loads(line)
+    for key in ("id", "candidates", "addressee", "response"):
+        if not isinstance(record, dict) or key not in record:
+            raise ValueError(f"it has no {key}")
+    prediction = Prediction(*map(record.get, Prediction._fields))
+    if not isinstance(prediction.id, str) or not isinstance(prediction.addressee, str | None):
+        raise ValueError("its id or its addressee is no string")
+    if prediction.candidates not in SIZES:
+        raise ValueError(f"it has {prediction.candidates!r:.20} candidates")
+    size = int(prediction.candidates)
+    if prediction.response is not None and prediction.response not in range(size):
+        raise ValueError(f"its response {prediction.response!r:.20} is no position from 0 to {size - 1}")
+    return prediction._replace(candidates=size)

@@ -13,15 +13,15 @@ from mars_corpus.support.files import is_vacant, locked, write_json
 from mars_model.baselines import chance, tfidf
 from mars_model.data.samples import load_all
 from mars_model.data.translation import DEFAULT_MODEL, Translator, translate_release
-from mars_model.evaluation.metrics import hits, mean, score
+from mars_model.evaluation.metrics import METRICS, hits, score_of
 from mars_model.models import Dynamic
 from mars_model.models.devices import choose_device
 from mars_model.models.settings import Settings
 from mars_model.reproduce.grid import Cell, Grid, family
 from mars_model.reproduce.report import write_report
-from mars_model.reproduce.results import ALL, MOST_AGENTS, Results
-from mars_model.training import Data
+from mars_model.reproduce.results import ALL, FEWEST_AGENTS, MOST_AGENTS, Results
 from mars_model.training.methods import Stage, plan_stages
+from mars_model.training.selection import PreparedRelease
 
 MARKER = "reproduce.json"
 
@@ -54,7 +54,7 @@ def reproduce(
     if not is_vacant(out) and not (out / MARKER).exists():
         raise MarsError(f"{out} holds other files. Choose a new or empty folder for --out.")
     translate = Translator(translator, source, translate_to, chosen) if translate_to else None
-    data = Data(release, Dynamic.open_vectors(embeddings))
+    data = PreparedRelease(release, Dynamic.open_embeddings(embeddings, chosen))
     base = Settings(**settings)
     grid = Grid(out, base, learning_rates, weight_decays or [base.weight_decay], chosen)
 
@@ -65,11 +65,15 @@ def reproduce(
         results = Results(release, source, list(targets), list(seeds), grid)
         _measure(results, tested, data)
         if translate and translate_to:
-            origins: dict[str, Any] = {"translated": (translate_to, translate), "subset": (source, _unchanged)}
+            origins: dict[str, Any] = {"translated": (translate_to, translate)}
+            if translate_samples:  # the same samples untranslated, to compare with
+                origins["subset"] = source, _unchanged
             tested = []
-            for name, (language, function) in list(origins.items())[: 2 if translate_samples else 1]:
+            for name, (language, function) in origins.items():
                 made = translate_release(release, source, language, out / name, function, translate_samples)
-                start = Cell(f"pretrain-{name}", "enonly", Stage("pretrain", (language,)), Data(made, data.vectors))
+                start = Cell(
+                    f"pretrain-{name}", "enonly", Stage("pretrain", (language,)), PreparedRelease(made, data.embeddings)
+                )
                 tested += [
                     (cell, [translate_to]) for cell in (start, *family(start, data, source, [translate_to], name))
                 ]
@@ -86,7 +90,7 @@ def _unchanged(texts: Sequence[str]) -> dict[str, str]:
     return {text: text for text in texts}
 
 
-def _adaptation_cells(data: Data, source: str, targets: Sequence[str]) -> list[tuple[Cell, list[str]]]:
+def _adaptation_cells(data: PreparedRelease, source: str, targets: Sequence[str]) -> list[tuple[Cell, list[str]]]:
     """Each cell, with the languages that it is tested on."""
     start = Cell("enonly", "enonly", Stage("pretrain", (source,)), data)
     tested = [(start, [source, *targets])]
@@ -97,18 +101,18 @@ def _adaptation_cells(data: Data, source: str, targets: Sequence[str]) -> list[t
     return tested
 
 
-def _measure(results: Results, tested: Sequence[tuple[Cell, list[str]]], data: Data) -> None:
+def _measure(results: Results, tested: Sequence[tuple[Cell, list[str]]], data: PreparedRelease) -> None:
     tests = load_all(data.release, [results.source, *results.targets], "test")
 
     def record(name: str, language: str, by_seed: Sequence[dict[int, Any]]) -> None:
         samples = tests[language]
-        agents = np.clip(samples.inputs.slots, 2, MOST_AGENTS)
-        for size, scores in zip(SIZES, zip(*(score(name, samples, one) for one in by_seed), strict=True), strict=True):
-            right = np.mean([hits(samples, one[size], size)[:, 0] for one in by_seed], 0)
-            results.scores[name, language, size] = mean(scores)
-            results.by_agents[name, language, size] = np.array(
-                [np.bincount(agents, weights, MOST_AGENTS + 1)[2:] for weights in (right, None)]
-            )
+        agents = np.clip(samples.inputs.slots, FEWEST_AGENTS, MOST_AGENTS)
+        for size in SIZES:
+            rates = np.mean([hits(samples, choices[size], size) for choices in by_seed], 0)
+            results.scores[name, language, size] = score_of(name, samples, size, rates)
+            right = np.bincount(agents, rates[:, METRICS.index("adr_res")], MOST_AGENTS + 1)
+            asked = np.bincount(agents, minlength=MOST_AGENTS + 1)
+            results.by_agents[name, language, size] = np.array([right, asked])[:, FEWEST_AGENTS:]
 
     if not results.scores:
         for language, samples in tests.items():

@@ -14,22 +14,23 @@ from mars_corpus.release.schema import SIZES
 from mars_corpus.support.console import note
 from mars_corpus.support.files import file_digest, written_aside
 from mars_model import runs
+from mars_model.evaluation.inference import choose
 from mars_model.evaluation.metrics import Choices
-from mars_model.models.inference import choose
 from mars_model.models.settings import Settings
-from mars_model.training import Data, Recipe, follow
 from mars_model.training.methods import Stage, stages_of
+from mars_model.training.recipes import Recipe, train_recipe
+from mars_model.training.selection import PreparedRelease
 
 
 class Cell(NamedTuple):
     name: str
     method: str
     stage: Stage
-    data: Data
+    data: PreparedRelease
     parent: "Cell | None" = None
 
 
-def family(start: Cell, data: Data, source: str, targets: Sequence[str], suffix: str) -> Iterator[Cell]:
+def family(start: Cell, data: PreparedRelease, source: str, targets: Sequence[str], suffix: str) -> Iterator[Cell]:
     """finetune, joint and wgan, from the pre-trained `start`."""
 
     def cell(method: str, parent: Cell) -> Cell:
@@ -62,17 +63,17 @@ class Grid:
             name = f"seed{seed}-rate{rate:g}-decay{decay:g}" + (f"-from-{_digest(init)[:8]}" if init else "")
             folders.append(self.folder / "runs" / cell.name / name)
             note(f"{cell.name}: {name}")
-            follow(
+            train_recipe(
                 Recipe("dynamic", cell.method, [cell.stage], settings, init=init), cell.data, folders[-1], self.device
             )
         return max(folders, key=lambda folder: max(entry["criterion"] for entry in runs.read_history(folder)))
 
-    def choices(self, cell: Cell, seed: int, data: Data, language: str) -> dict[int, Choices]:
+    def choices(self, cell: Cell, seed: int, data: PreparedRelease, language: str) -> dict[int, Choices]:
         """On the test split. They are kept, so that a rerun only writes the report."""
         run = self.run(cell, seed)
         path = self.folder / "choices" / f"{_digest(run)[:16]}-{data.release.fingerprint}-{language}.npy"
         if not path.exists():
-            model = runs.load_model(run, self.device, data.vectors)
+            model = runs.Run.load(run, self.device, data.embeddings).model
             chosen = choose(model, *data.split(model, language, "test"))
             path.parent.mkdir(exist_ok=True)
             with written_aside(path) as aside, aside.open("wb") as file:

@@ -35,7 +35,7 @@ def _sections(results: Results) -> Iterable[str]:
         "Figures in *(italics)* are the paper's. They were measured on **other data**, its 2015 logs."
     )
     yield "## Differences between methods"
-    yield "Paired 95% intervals from resampling test documents. They do not cover the variation between seeds."
+    yield "Paired 95% intervals over test documents. They do not cover the variation between seeds."
     rows = (
         [SETTINGS[two[0]], two[2].method, NAMES[two[1]], *_verdict(*two[1:]), *_verdict(*ten[1:])]
         for two, ten in zip(*map(results.differences, SIZES), strict=True)

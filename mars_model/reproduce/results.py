@@ -14,7 +14,7 @@ from mars_model.evaluation.metrics import MACRO, Score, macro
 from mars_model.reproduce.grid import Grid
 
 ALL = "all"
-MOST_AGENTS = 9
+FEWEST_AGENTS, MOST_AGENTS = 2, 9
 METHODS = {
     "single": ("chance", "tfidf", "trgonly", "enonly", "finetune", "joint", "wgan"),
     "two": ("chance", "tfidf", "enonly", "finetune", "joint", "wgan"),
@@ -65,7 +65,10 @@ class Results:
 
     def after(self, origin: str, method: str, size: int) -> Score:
         target = (self.translation or {})["target"]
-        cell = f"{method}-{origin}" if origin != ALL else "enonly" if method == "pretrain" else f"{method}-{target}"
+        if origin == ALL:
+            cell = cell_name("enonly" if method == "pretrain" else method, target)
+        else:
+            cell = cell_name(method, origin)
         return self.scores[cell, target, size]
 
     def differences(self, size: int) -> Iterator[tuple[str, str, Score]]:

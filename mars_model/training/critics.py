@@ -1,46 +1,54 @@
 """The Wasserstein critics of the paper's section 5.2.2: one for each (source, target) pair."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
 
+from mars_model.training.processes import ALONE, Processes
+
 HIDDEN, CLIP, LEARNING_RATE = 512, 0.01, 5e-5
 
 
-class Critics(nn.Module):
-    def __init__(self, pairs: Sequence[tuple[str, str]], width: int, device: torch.device) -> None:
+class Distance(nn.Module):
+    """The sum of Eq. 3 over the pairs, as the critics estimate it."""
+
+    def __init__(self, pairs: Sequence[tuple[str, str]], width: int) -> None:
         super().__init__()
         self.pairs = pairs
         self.networks = nn.ModuleList(
             nn.Sequential(nn.Linear(width, HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, 1, bias=False)) for _ in pairs
-        ).to(device)
-        self.optimizer = torch.optim.Adam(self.parameters(), LEARNING_RATE, fused=True)
-        self._clip()
+        )
 
-    def distance(self, features: Mapping[str, Tensor]) -> Tensor:
-        """The sum of Eq. 3 over the pairs, as these critics estimate it."""
-        gaps = []
-        for (source, target), network in zip(self.pairs, self.networks, strict=True):
-            values = network(torch.cat([features[source], features[target]]).float())
-            gaps.append(values[: len(features[source])].mean() - values[len(features[source]) :].mean())
+    def forward(self, features: Mapping[str, Tensor]) -> Tensor:
+        gaps = [
+            network(features[source].float()).mean() - network(features[target].float()).mean()
+            for (source, target), network in zip(self.pairs, self.networks, strict=True)
+        ]
         return torch.stack(gaps).sum()
 
-    def improve(
-        self, features: Mapping[str, Tensor], steps: int, share: Callable[[Iterable[Tensor]], None] = lambda _: None
+
+class Critics:
+    def __init__(
+        self, pairs: Sequence[tuple[str, str]], width: int, device: torch.device, processes: Processes = ALONE
     ) -> None:
-        """Widen the estimate. `share` averages gradients between processes."""
+        self.distance = Distance(pairs, width).to(device)
+        self.optimizer = torch.optim.Adam(self.distance.parameters(), LEARNING_RATE, fused=True)
+        self._shared = processes.sharing_gradients(self.distance)
+        self._clip()
+
+    def improve(self, features: Mapping[str, Tensor], steps: int) -> None:
+        """Widen the estimate, and leave the critics frozen for the model's own step."""
         fixed = {language: values.detach() for language, values in features.items()}
-        self.requires_grad_(True)
+        self.distance.requires_grad_(True)
         for _ in range(steps):
             self.optimizer.zero_grad()
-            (-self.distance(fixed)).backward()
-            share(self.parameters())
+            (-self._shared(fixed)).backward()
             self.optimizer.step()
             self._clip()
-        self.requires_grad_(False)
+        self.distance.requires_grad_(False)
 
     @torch.no_grad()
     def _clip(self) -> None:
-        for parameter in self.parameters():
+        for parameter in self.distance.parameters():
             parameter.clamp_(-CLIP, CLIP)

@@ -5,7 +5,7 @@ import pytest
 from mars_corpus.documents.document import make_document
 from mars_corpus.errors import MarsError
 from mars_corpus.readers import LogFile
-from mars_corpus.readers.sources import Source, source_for
+from mars_corpus.documents.sources import Source, source_for
 from mars_corpus.readers.ubuntu import UBUNTU
 from tests.support.logs import built, conversation, messages, rows, site_lines, write, write_day
 

@@ -7,7 +7,7 @@ from langdetect import DetectorFactory
 from langdetect.detector_factory import PROFILES_DIRECTORY
 
 from mars_corpus.documents.detector import QuickDetector, known_languages
-from mars_corpus.readers.sources import Source
+from mars_corpus.documents.sources import Source
 from tests.support.commands import succeeds
 from tests.support.logs import built, conversation, sentences, site_lines, write, write_day
 

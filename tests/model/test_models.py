@@ -9,7 +9,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mars_model.data.samples import Inputs, Numbering, input_arrays
+from mars_model.data.samples import Inputs, TextNumbers, input_arrays
 from mars_model.models import MODELS
 from mars_model.models.devices import Team
 from mars_model.models.ranker.ngrams import ngram_sets
@@ -36,7 +36,7 @@ def test_a_score_depends_on_the_allowed_columns_of_its_own_row_alone(model, rele
     for at in (0, 7, 40):
         row = table.to_pylist()[at]
         for column in (0, 9):
-            number, alone = Numbering(), row | {"responses_10": [row["responses_10"][column]]}
+            number, alone = TextNumbers(), row | {"responses_10": [row["responses_10"][column]]}
             arrays = input_arrays(pa.Table.from_pylist([alone], table.schema), number, 15, 1)
             scores = logits(model, Inputs("en", list(number.numbers), **arrays))[0, :, 0]
             torch.testing.assert_close(scores, together[at, : len(scores), column], atol=1e-4, rtol=1e-4)

@@ -9,7 +9,7 @@ import pytest
 
 from mars_corpus.errors import MarsError
 from mars_model import Selector
-from mars_model.models.inference import choose
+from mars_model.evaluation.inference import choose
 from tests.support import formats
 from tests.support.commands import refuses, succeeds
 from tests.support.hub import Hub

@@ -11,19 +11,22 @@ from torch.nn.functional import softplus
 from mars_model.data.samples import Inputs
 from mars_model.embeddings.pieces import EncoderVectors
 from mars_model.embeddings.vectors import Vectors, words_of
-from mars_model.models.base import IMPOSSIBLE, Model, Output
-from mars_model.models.dynamic.prefix_gru import PrefixGRU
+from mars_model.models.base import IMPOSSIBLE, Output
+from mars_model.models.dynamic.prefix_gru import END, PrefixGRU
+from mars_model.models.frozen import FrozenVectorModel
+
+LOWEST_STATE = -1  # a GRU's states are above it
 
 
 class Words(NamedTuple):
-    of_texts: np.ndarray  # [texts, words] rows of `vectors`, then -1s
+    of_texts: np.ndarray  # [texts, words] rows of `vectors`, then ENDs
     vectors: np.ndarray  # [vocabulary, width]
 
 
-class Dynamic(Model):
+class Dynamic(FrozenVectorModel):
     false_responses = 1
     pieces = EncoderVectors
-    encoder = "sentence-transformers/distiluse-base-multilingual-cased-v2"
+    default_encoder = "sentence-transformers/distiluse-base-multilingual-cased-v2"
 
     @dataclass(frozen=True)
     class Config:
@@ -31,35 +34,43 @@ class Dynamic(Model):
         words: int = 20
         word_length: float = 12.0  # of every word vector, so that they move the GRU's gates from the start
 
-    def __init__(self, vectors: Vectors, config: Config) -> None:
-        super().__init__(vectors, config)
+    def __init__(self, embeddings: Vectors, config: Config) -> None:
+        super().__init__(embeddings, config)
         self.feature_width = 2 * config.state
-        self.message = PrefixGRU(vectors.width, config.state)
+        self.message = PrefixGRU(embeddings.width, config.state)
         self.agent = PrefixGRU(config.state, config.state)
         self.to_addressee = nn.Linear(self.feature_width, config.state, bias=False)
         self.to_response = nn.Linear(self.feature_width, config.state, bias=False)
 
+    @classmethod
+    def system_name(cls, name: str, method: str) -> str:
+        """The paper's tables name the method alone."""
+        return method
+
     def prepare(self, inputs: Inputs) -> Words:
         vocabulary = {"": 0}
-        rows = np.full((len(inputs.texts), self.config.words), -1, np.int32)
+        rows = np.full((len(inputs.texts), self.config.words), END, np.int32)
         for row, text in zip(rows, inputs.texts, strict=True):
             words = words_of(text)[: self.config.words]
             row[: len(words)] = [vocabulary.setdefault(word, len(vocabulary)) for word in words]
-        return Words(rows, self.vectors.embed(list(vocabulary), inputs.language))
+        return Words(rows, self.embeddings.embed(list(vocabulary), inputs.language))
 
     def forward(self, inputs: Inputs, prepared: Words) -> Output:
-        texts, places = np.unique(np.append(0, np.hstack([inputs.context, inputs.responses])), return_inverse=True)
-        context, responses = np.hsplit(places[1:].reshape(len(inputs), -1), [inputs.context.shape[1]])
-        messages = self._encode(prepared.of_texts[texts], prepared.vectors)  # the first is empty, so all zeros
+        """Shapes: B samples, C context messages, A slots."""
+        inputs, numbers = inputs.with_own_texts()
+        words = prepared.of_texts[numbers]
+        only_nicks = np.setdiff1d(inputs.names, np.hstack([inputs.context, inputs.responses]))
+        words[only_nicks] = END
+        messages = self._encode(words, prepared.vectors)  # the first is empty, so all zeros
 
         slots = np.arange(inputs.slots.max())
         spoke = inputs.speakers[:, None] == slots[:, None]  # [B, A, C]
-        agents = self.agent(messages, _from_first_turn(spoke, context), self.tensor).view(*spoke.shape[:2], -1)
-        absent = self.tensor(slots >= inputs.slots[:, None])
-        features = torch.cat([agents[:, 0], agents.masked_fill(absent[..., None], -1).amax(1)], 1)
+        agents = self.agent(messages, _from_first_turn(spoke, inputs.context), self.tensor).view(*spoke.shape[:2], -1)
+        absent = self.tensor(inputs.unused_slots)
+        features = torch.cat([agents[:, 0], agents.masked_fill(absent[..., None], LOWEST_STATE).amax(1)], 1)
 
         addressees = (agents * self.to_addressee(features)[:, None]).sum(2).float()  # Eq. 1, before the sigmoid
-        candidates = nn.functional.embedding(self.tensor(responses), messages)
+        candidates = nn.functional.embedding(self.tensor(inputs.responses), messages)
         replies = (candidates * self.to_response(features)[:, None]).sum(2).float()  # Eq. 2
         addressees = addressees.masked_fill(absent | self.tensor(slots == 0), IMPOSSIBLE)
         # Slot 0 carries the responses' own logits: `loss` reads them there, and no addressee is chosen from it.
@@ -75,9 +86,11 @@ class Dynamic(Model):
         return (for_addressee + for_response).mean() / 2
 
     def _encode(self, words: np.ndarray, vectors: np.ndarray) -> Tensor:
-        used, places = np.unique(np.append(-1, words), return_inverse=True)
-        inputs = self.tensor(vectors[np.append(used[1:], 0)]).to(self.to_response.weight.dtype)
-        return self.message(inputs * self.config.word_length, places[1:].reshape(words.shape) - 1, self.tensor)
+        """[texts, state] Only the vectors of these texts' words are sent to the device."""
+        used = np.union1d(words[words != END], 0)
+        inputs = self.tensor(vectors[used]).to(self.to_response.weight.dtype)
+        sequences = np.where(words == END, END, used.searchsorted(words))
+        return self.message(inputs * self.config.word_length, sequences, self.tensor)
 
 
 def _from_first_turn(spoke: np.ndarray, context: np.ndarray) -> np.ndarray:
@@ -85,4 +98,4 @@ def _from_first_turn(spoke: np.ndarray, context: np.ndarray) -> np.ndarray:
     width = context.shape[1]
     steps = np.where(spoke.any(2), spoke.argmax(2), width)[..., None] + np.arange(width)
     inputs = np.take_along_axis(spoke * context[:, None], np.minimum(steps, width - 1), 2)
-    return np.where(steps < width, inputs, -1).reshape(-1, width)
+    return np.where(steps < width, inputs, END).reshape(-1, width)

@@ -11,6 +11,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+END = -1  # fills a sequence after its last input
+
 
 class PrefixGRU(nn.Module):
     """The weights have nn.GRU's layout and meaning."""
@@ -21,7 +23,7 @@ class PrefixGRU(nn.Module):
         self.weight_hh = nn.Parameter(torch.empty(3 * state, state).uniform_(-(state**-0.5), state**-0.5))
 
     def forward(self, inputs: Tensor, sequences: np.ndarray, send: Callable[[np.ndarray], Tensor]) -> Tensor:
-        """Last states [S, state] of `sequences` [S, T], which hold rows of `inputs` and end in -1s."""
+        """Last states [S, state] of `sequences` [S, T], which hold rows of `inputs` and end in ENDs."""
         parents, symbols, bounds, ends = _prefix_tree(sequences, len(inputs))
         gates = nn.functional.linear(inputs, self.weight_ih).to(self.weight_hh.dtype)
         with torch.autocast("cuda" if gates.is_cuda else "cpu", enabled=False):
@@ -33,7 +35,7 @@ def _prefix_tree(sequences: np.ndarray, symbols: int) -> tuple[np.ndarray, np.nd
     nodes = np.zeros(len(sequences), np.int64)
     levels, bounds = [np.zeros(1, np.int64)], [1]
     for column in sequences.T:
-        active = np.flatnonzero(column >= 0)
+        active = np.flatnonzero(column != END)
         if not len(active):
             break
         level, inverse = np.unique(nodes[active] * symbols + column[active], return_inverse=True)
@@ -88,7 +90,8 @@ class _Recurrence(torch.autograd.Function):
             if start > 1:
                 states[:start].index_add_(0, parents[start:stop], (state * update[start:stop]).addmm_(hidden, weight))
 
-        flat, deep = slopes.view(-1, 3 * width), ctx.bounds[:2][-1]
+        flat = slopes.view(-1, 3 * width)
+        deep = ctx.bounds[1] if len(ctx.bounds) > 1 else 1  # nodes before this follow the root, whose state is 0
         for_weight = flat[deep:].T @ before[deep:]
         torch.mul(by_new, states, out=slopes[:, 2])
         for_inputs = flat.new_zeros(ctx.inputs, 3 * width).index_add_(0, symbols[1:], flat[1:])

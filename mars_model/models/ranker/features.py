@@ -1,112 +1,178 @@
-"""Facts about who spoke to whom and when, as arrays. `named` [B, C, A, 2] says how far a message names a slot."""
+"""Who spoke to whom and when, as named features. Their order is part of the run format.
 
-from dataclasses import replace
+Shapes: B samples, C context messages, A slots, R responses. Slot 0 is the responder, called "me".
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from mars_model.data.samples import NOBODY, OUTSIDER, Inputs
+from mars_model.data.samples import MINUTES_A_DAY, NOBODY, OUTSIDER
 
-TURN_FACTS, LINK_FACTS, ROLE_FACTS = 19, 9, 18
-
-
-def without_addresses(inputs: Inputs) -> Inputs:
-    return replace(inputs, addressees=np.full_like(inputs.addressees, NOBODY))
+Features = dict[str, np.ndarray]
+HALF_A_DAY = MINUTES_A_DAY // 2
+TYPICAL_DISTANCE = 8  # messages
 
 
-def turn_facts(inputs: Inputs, named: np.ndarray) -> np.ndarray:
-    """[B, C, TURN_FACTS] Each message as the responder sees it."""
-    by, to = inputs.speakers, inputs.addressees
-    age = np.arange(by.shape[1])[::-1]
-    elapsed = (inputs.minutes[:, -1:] - inputs.minutes) % 720  # old logs have a 12-hour clock
-    pause = np.where(np.roll(by, 1, 1) >= 0, (inputs.minutes - np.roll(inputs.minutes, 1, 1)) % 720, 0) * (age < age[0])
-    same = by[:, :, None] == by[:, None]
-    later = age[:, None] > age
-    return _stack(
-        by == 0,
-        to == 0,
-        to > 0,
-        to == OUTSIDER,
-        named[:, :, 0, 0],
-        named[:, :, 0, 1],
-        named[:, :, 1:, 0].max(2, initial=0),
-        age == 0,
-        1 / (1 + age),
-        age / 8,
-        np.log1p(elapsed * (by >= 0)) / 2,
-        elapsed == 0,
-        np.log1p(pause) / 2,
-        ~(same & later).any(2),
-        np.log(same.sum(2)) / 2,
-        _after(by == 0),
-        np.roll(by == 0, 1, 1) & (age < age[0]),
-        (by == 0).any(1, keepdims=True),
-        np.log(inputs.slots)[:, None] / 2,
-    )
+class Naming(NamedTuple):
+    """[B, texts, A] How much of each slot's nick stands in each text, from 0 to 1."""
+
+    by_words: np.ndarray
+    by_letters: np.ndarray
+
+    def of_texts(self, texts: slice) -> "Naming":
+        return Naming(self.by_words[:, texts], self.by_letters[:, texts])
+
+    def of_slots(self, kept: np.ndarray | bool) -> "Naming":
+        """With the other slots' shares at 0."""
+        return Naming(self.by_words * kept, self.by_letters * kept)
 
 
-def link_facts(inputs: Inputs, named: np.ndarray) -> np.ndarray:
-    """[B, C, C, LINK_FACTS] How one message stands to another."""
-    by, to = inputs.speakers, inputs.addressees
-    names = np.take_along_axis(named[..., 0], np.maximum(by, 0)[:, None].astype(np.int64), 2)
-    answers = np.maximum(to[:, :, None] == by[:, None], names)
-    distance = np.arange(by.shape[1])[:, None] - np.arange(by.shape[1])
-    return _stack(
-        by[:, :, None] == by[:, None],
-        answers,
-        answers.transpose(0, 2, 1),
-        (to[:, :, None] == to[:, None]) & (to[:, None] >= 0),
-        distance == 0,
-        distance == 1,
-        distance == -1,
-        distance > 0,
-        np.abs(distance) / 8,
-    )
+class Context(NamedTuple):
+    speakers: np.ndarray  # [B, C] slots; NOBODY where padded
+    addressees: np.ndarray  # [B, C] slots, NOBODY or OUTSIDER
+    minutes: np.ndarray  # [B, C]
+    naming: Naming
 
 
-def role_facts(inputs: Inputs, named: np.ndarray) -> np.ndarray:
-    """[B, A, C, ROLE_FACTS] Each message as it bears on the responder addressing each slot."""
-    slots = np.arange(named.shape[2])[:, None]
-    by, to = inputs.speakers[:, None], inputs.addressees[:, None]
-    theirs, to_them = (by == slots) & (slots > 0), (to == slots) & (slots > 0)
-    mine = by == 0
-    names_them, nearly_names_them = named.transpose(3, 0, 2, 1) * (slots > 0)
-    names_me = named[:, None, :, 0, 1]
-    later = np.cumsum(theirs[..., ::-1], 2)[..., ::-1] - theirs
-    return _stack(
-        slots == 0,
-        1 / np.maximum(slots, 1),
-        theirs,
-        to_them,
-        mine,
-        theirs & (to == 0),
-        mine & to_them,
-        theirs & (to != 0) & (to != NOBODY),
-        mine & ~to_them & (to != NOBODY),
-        theirs & (later == 0),
-        theirs / (1 + later),
-        names_them,
-        nearly_names_them,
-        mine * nearly_names_them,
-        theirs * names_me,
-        _after(theirs),
-        np.roll(theirs, 1, 2) & (np.arange(by.shape[2]) > 0),
-        np.log1p(theirs.sum(2, keepdims=True)) / 2,
-    )
+def turn_features(context: Context) -> Features:
+    """[B, C] Each message as the responder sees it."""
+    speakers, addressees, minutes, naming = context
+    age = np.arange(speakers.shape[1])[::-1]
+    mine, present = speakers == 0, speakers != NOBODY
+    elapsed = _minutes_between(minutes, minutes[:, -1:]) * present
+    pause = _minutes_between(_previous(minutes), minutes) * _previous(present)
+    same_speaker = speakers[:, :, None] == speakers[:, None]
+    comes_later = age[:, None] > age
+    return {
+        "mine": mine,
+        "to_me": addressees == 0,
+        "to_a_candidate": addressees > 0,
+        "to_an_outsider": addressees == OUTSIDER,
+        "names_me": naming.by_words[..., 0],
+        "nearly_names_me": naming.by_letters[..., 0],
+        "names_a_candidate": naming.by_words[..., 1:].max(2, initial=0),
+        "is_last": age == 0,
+        "recency": 1 / (1 + age),
+        "age": age / TYPICAL_DISTANCE,
+        "minutes_ago": _squashed(1 + elapsed),
+        "in_last_minute": elapsed == 0,
+        "pause_before": _squashed(1 + pause),
+        "speakers_last": ~(same_speaker & comes_later).any(2),
+        "speakers_messages": _squashed(same_speaker.sum(2)),
+        "after_my_last": _count_from(mine) == 0,
+        "follows_mine": _previous(mine),
+        "i_have_spoken": mine.any(1, keepdims=True),
+        "people": _squashed(1 + speakers.max(1, keepdims=True, initial=0).astype(int)),
+    }
 
 
-def mention_facts(named: np.ndarray) -> np.ndarray:
-    """[B, A, R, 4] From the responses' `named`: whether each names the responder, anyone else, and the slot."""
-    anyone = named[:, None, :, 1:, 0].max(3, initial=0)
-    return _stack(named[:, None, :, 0, 1], anyone, *named.transpose(3, 0, 2, 1))
+def link_features(context: Context) -> Features:
+    """[B, C, C] How the message of a row stands to that of a column."""
+    speakers, addressees, _, naming = context
+    slots = np.maximum(speakers, 0).astype(np.int64)
+    names_its_speaker = np.take_along_axis(naming.by_words, slots[:, None], 2)
+    answers = np.maximum(addressees[:, :, None] == speakers[:, None], names_its_speaker)
+    positions = np.arange(speakers.shape[1])
+    distance = positions[:, None] - positions
+    return {
+        "same_speaker": speakers[:, :, None] == speakers[:, None],
+        "to_its_speaker": answers,
+        "from_its_addressee": answers.transpose(0, 2, 1),
+        "same_addressee": (addressees[:, :, None] == addressees[:, None]) & (addressees[:, None] >= 0),
+        "itself": distance == 0,
+        "just_after": distance == 1,
+        "just_before": distance == -1,
+        "after": distance > 0,
+        "distance": np.abs(distance) / TYPICAL_DISTANCE,
+    }
 
 
-def _after(turns: np.ndarray) -> np.ndarray:
-    """Whether a message comes after the last of `turns`."""
-    return np.cumsum(turns[..., ::-1], -1)[..., ::-1] == 0
+def role_features(context: Context) -> Features:
+    """[B, A, C] Each message as it bears on the responder addressing each slot, called "them"."""
+    naming = context.naming
+    slots = np.arange(naming.by_words.shape[2])[:, None]
+    speakers, addressees = context.speakers[:, None], context.addressees[:, None]
+    is_candidate = slots > 0
+    theirs, to_them = (speakers == slots) & is_candidate, (addressees == slots) & is_candidate
+    mine, addressed = speakers == 0, addressees != NOBODY
+    nearly_names_them = naming.by_letters.transpose(0, 2, 1) * is_candidate
+    theirs_since = _count_from(theirs) - theirs
+    return {
+        "they_are_an_outsider": slots == 0,
+        "their_recency": 1 / np.maximum(slots, 1),
+        "theirs": theirs,
+        "to_them": to_them,
+        "mine": mine,
+        "theirs_to_me": theirs & (addressees == 0),
+        "mine_to_them": mine & to_them,
+        "theirs_to_another": theirs & addressed & (addressees != 0),
+        "mine_to_another": mine & addressed & ~to_them,
+        "their_last": theirs & (theirs_since == 0),
+        "recency_among_theirs": theirs / (1 + theirs_since),
+        "names_them": naming.by_words.transpose(0, 2, 1) * is_candidate,
+        "nearly_names_them": nearly_names_them,
+        "mine_naming_them": mine * nearly_names_them,
+        "theirs_naming_me": theirs * naming.by_letters[:, None, :, 0],
+        "after_their_last": _count_from(theirs) == 0,
+        "follows_theirs": _previous(theirs),
+        "their_messages": _squashed(1 + theirs.sum(2, keepdims=True)),
+    }
 
 
-def _stack(*facts: np.ndarray) -> np.ndarray:
-    stacked = np.empty((*np.broadcast_shapes(*(fact.shape for fact in facts)), len(facts)), np.float32)
-    for at, fact in enumerate(facts):
-        stacked[..., at] = fact
+def response_features(naming: Naming) -> Features:
+    """[B, R] Whom each response names."""
+    return {
+        "nearly_names_me": naming.by_letters[..., 0],
+        "names_a_candidate": naming.by_words[..., 1:].max(2, initial=0),
+    }
+
+
+def pair_features(naming: Naming) -> Features:
+    """[B, A, R] The same, and whether it names the slot."""
+    return {
+        **{name: values[:, None] for name, values in response_features(naming).items()},
+        "names_them": naming.by_words.transpose(0, 2, 1),
+        "nearly_names_them": naming.by_letters.transpose(0, 2, 1),
+    }
+
+
+def stack(features: Features) -> np.ndarray:
+    """One array, with the features along a new last axis."""
+    shape = np.broadcast_shapes(*(values.shape for values in features.values()))
+    stacked = np.empty((*shape, len(features)), np.float32)
+    for at, values in enumerate(features.values()):
+        stacked[..., at] = values
     return stacked
+
+
+def _minutes_between(earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
+    """Within a day the clock may be one of 12 hours, as in old logs, or may have passed an unmarked midnight."""
+    days_apart = later // MINUTES_A_DAY > earlier // MINUTES_A_DAY
+    return np.where(days_apart, later - earlier, (later - earlier) % HALF_A_DAY)
+
+
+def _previous(values: np.ndarray) -> np.ndarray:
+    """Each message gets the value of the one before it, and the first gets 0."""
+    shifted = np.zeros_like(values)
+    shifted[..., 1:] = values[..., :-1]
+    return shifted
+
+
+def _count_from(marked: np.ndarray) -> np.ndarray:
+    """How many marked messages there are from each one to the end."""
+    return np.cumsum(marked[..., ::-1], -1)[..., ::-1]
+
+
+def _squashed(counts: np.ndarray) -> np.ndarray:
+    return np.log(counts) / 2
+
+
+_ZEROS = np.zeros((1, 1), int)
+_NO_NAMES = Naming(_ZEROS[None], _ZEROS[None])
+_SMALLEST = Context(_ZEROS, _ZEROS, _ZEROS, _NO_NAMES)
+TURN_WIDTH = len(turn_features(_SMALLEST))
+LINK_WIDTH = len(link_features(_SMALLEST))
+ROLE_WIDTH = len(role_features(_SMALLEST))
+RESPONSE_WIDTH = len(response_features(_NO_NAMES))
+PAIR_WIDTH = len(pair_features(_NO_NAMES))

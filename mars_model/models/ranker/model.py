@@ -1,28 +1,51 @@
-"""The default model. It reads who said what to whom, compares each response with each message, and scores pairs."""
+"""The default model. It reads who said what to whom, compares each response with each message, and scores pairs.
 
-from collections.abc import Sequence
+Shapes: B samples, C context messages, A slots, R responses.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
-from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, relu
+from torch import Tensor
 
-from mars_model.data.samples import Inputs
+from mars_model.data.samples import NOBODY, Inputs
 from mars_model.embeddings.pieces import InputVectors
 from mars_model.embeddings.vectors import Bags, Vectors
-from mars_model.models.base import IMPOSSIBLE, Model, Output
-from mars_model.models.ranker import features as structure
-from mars_model.models.ranker.texts import SIMILARITIES, TextEncoder
+from mars_model.models.base import IMPOSSIBLE, Output
+from mars_model.models.frozen import FrozenVectorModel
+from mars_model.models.ranker import features
+from mars_model.models.ranker.blocks import AgentReader, ContextReader, Matcher, PairScorer
+from mars_model.models.ranker.features import Context, Features
+from mars_model.models.ranker.names import NameEvidence, loss_if_named, short_form, take_out_names
+from mars_model.models.ranker.texts import RARE, Reading, TextEncoder
+from mars_model.models.settings import Settings
 
-HEADS, POOLS, MATCH = 4, 8, 16
-PRIOR_WEIGHT = 0.3
+FEWEST_EPOCHS, MOST_EPOCHS = 5, 30
+FEWEST_SAMPLES_SEEN = 40_000
 
 
-class Ranker(Model):
-    false_responses = 9
+@dataclass(kw_only=True)
+class NamedOutput(Output):
+    unnamed_pairs: Tensor  # [B, A, R] as if no response named anyone
+    bonuses: Tensor  # [B, A, PLACES]
+
+
+class Ranker(FrozenVectorModel):
     pieces = InputVectors
-    encoder = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    default_encoder = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    settings = Settings(
+        batch_size=64,
+        learning_rate=2e-3,
+        weight_decay=0.05,
+        transfer_rate=5e-4,
+        max_epochs=None,
+        neighbours=4,
+        anneal=True,
+        rebalance=True,
+    )
 
     @dataclass(frozen=True)
     class Config:
@@ -35,107 +58,91 @@ class Ranker(Model):
         ngrams: bool = True  # learnt vectors of words and typing shapes
         encoder: bool = True  # the frozen multilingual vectors
         joint: bool = True  # a response's score depends on the addressee
+        names: bool = True  # a name in a response counts for that person; see names.py
 
-    def __init__(self, vectors: Vectors, config: Config) -> None:
-        super().__init__(vectors, config)
-        width = self.feature_width = config.width
-        self.texts = TextEncoder(vectors.width, config)
-        self.turn = nn.Linear(structure.TURN_FACTS, width)
-        self.layers = nn.ModuleList(_Layer(width) for _ in range(config.layers))
-        self.norm = nn.LayerNorm(width)
+    format_1_config: ClassVar[dict[str, Any]] = {"names": False}
 
-        self.role = nn.Linear(structure.ROLE_FACTS, 2 * MATCH)
-        self.role_of_turn = nn.Linear(width, 2 * MATCH)
-        self.attention = nn.Linear(2 * MATCH, POOLS)
-        self.agent = _mlp(POOLS * 2 * MATCH + POOLS, width, width)
-        self.prior = nn.Linear(width, 1)
+    def __init__(self, embeddings: Vectors, config: Config) -> None:
+        super().__init__(embeddings, config)
+        self.feature_width = config.width
+        self.texts = TextEncoder(embeddings.width, config)
+        self.context = ContextReader(config.width, config.layers)
+        self.agents = AgentReader(config.width)
+        self.matcher = Matcher(config.width)
+        self.scorer = PairScorer(config.width)
+        self.names = NameEvidence() if config.names else None
 
-        self.query, self.key = nn.Linear(width, width), nn.Linear(width, width)
-        self.match = nn.Linear(2 * SIMILARITIES + HEADS, MATCH)
-        self.match_of_turn, self.match_of_response = nn.Linear(width, MATCH), nn.Linear(width, MATCH)
-        self.pair = nn.Linear(POOLS * MATCH + 4, width)
-        self.pair_of_agent, self.pair_of_response = nn.Linear(width, width), nn.Linear(width + 2, width)
-        self.score = _mlp(width, width // 2, 1)
+    @classmethod
+    def epochs_for(cls, samples: int) -> int:
+        """Five passes suit a few weeks of a busy server. Fewer samples need more, to take enough steps."""
+        return min(max(FEWEST_EPOCHS, FEWEST_SAMPLES_SEEN // samples), MOST_EPOCHS)
 
     def fit(self, training: Sequence[Inputs]) -> None:
         self.texts.rarity.count([inputs.texts for inputs in training])
 
     def prepare(self, inputs: Inputs) -> Bags:
-        return self.vectors.bags(inputs.texts, inputs.language)
+        return self.embeddings.bags(inputs.texts, inputs.language)
 
     def forward(self, inputs: Inputs, prepared: Bags) -> Output:
-        """Shapes: B samples, C context messages, A slots, R responses."""
-        send, config = self.tensor, self.config
-        read = self.texts(inputs, prepared, send)
-        if not config.addresses:
-            inputs, read = structure.without_addresses(inputs), read._replace(named=read.named * 0)
-        named, response_names = np.split(read.named, [inputs.context.shape[1]], 1)
-        among, across = read.similar.split([inputs.context.shape[1], inputs.responses.shape[1]], 1)
-        padding = send(inputs.speakers < 0)
+        inputs, numbers = inputs.with_own_texts()
+        meaning = prepared.vectors(numbers)
+        if not self.names:
+            return self._score(inputs, self.texts(inputs, self.tensor(meaning), self.tensor))
 
-        # Each message in the light of the others: [B, C, width]
-        turns = read.context + self.turn(send(structure.turn_facts(inputs, named)))
-        links = torch.cat([send(structure.link_facts(inputs, named)).float(), among], 3)
-        for layer in self.layers:
-            turns = layer(turns, links, padding)
-        turns = self.norm(turns)
-
-        # Each slot weighs the messages in several ways, by their roles for it: [B, A, POOLS, C]
-        roles = relu(self.role(send(structure.role_facts(inputs, named))) + self.role_of_turn(turns)[:, None])
-        logits = self.attention(roles).masked_fill(padding[:, None, :, None], IMPOSSIBLE).transpose(2, 3)
-        weights = nn.functional.pad(logits, (0, 1)).softmax(3)[..., :-1]  # the extra column is "no such message"
-        agents = self.agent(torch.cat([(weights @ roles).flatten(2), weights.sum(3)], 2))
-        absent = send(np.arange(agents.shape[1]) >= inputs.slots[:, None])
-        prior = self.prior(agents)[..., 0].float().masked_fill(absent, IMPOSSIBLE)
-
-        # Each response against each message: [B, C, R, MATCH]
-        learnt = (_heads(self.key(turns)) @ _heads(self.query(read.responses)).transpose(2, 3)).permute(0, 2, 3, 1)
-        across = across.transpose(1, 2)
-        evidence = torch.cat([3 * across, (20 * across).tanh(), learnt / 4], 3)
-        matches = relu(
-            self.match(evidence)
-            + self.match_of_turn(turns)[:, :, None]
-            + self.match_of_response(read.responses)[:, None]
-        )
-
-        # Each slot's view of those matches: [B, A, R, width]
-        size, slots, _, _ = weights.shape
-        pooled = (weights.flatten(1, 2) @ matches.flatten(2)).view(size, slots, POOLS, -1, MATCH).transpose(2, 3)
-        mentions = send(structure.mention_facts(response_names))
-        hidden = self.pair(torch.cat([pooled.flatten(3), mentions], 3))
-        response = self.pair_of_response(torch.cat([read.responses, mentions[:, 0, :, :2]], 2))
-        fit = self.score(relu(hidden + self.pair_of_agent(agents)[:, :, None] + response[:, None]))[..., 0].float()
-        pairs = prior[..., None] + (fit if config.joint else fit[:, :1])
-        return Output(pairs, prior, agents[:, 0])
+        inputs, named = take_out_names(inputs)
+        shortened = self.embeddings.bags(inputs.texts[len(numbers) :], inputs.language).vectors(slice(None))
+        reading = self.texts(inputs, self.tensor(np.vstack([meaning, shortened])), self.tensor)
+        is_responder = np.arange(named.shape[1]) == 0
+        unnamed = self._score(inputs, reading._replace(response_naming=reading.response_naming.of_slots(is_responder)))
+        bonuses = self.names.bonuses(self.tensor(self._nick_rarity(inputs)))
+        pairs = self.names(unnamed.pairs, bonuses, self.tensor(named))
+        return NamedOutput(pairs, unnamed.addressees, unnamed.features, unnamed_pairs=unnamed.pairs, bonuses=bonuses)
 
     def loss(self, output: Output, addressee: Tensor) -> Tensor:
-        """A softmax over all pairs, and one over the addressees for when no response is given."""
-        slot = addressee.clamp(min=0)
-        joint = cross_entropy(output.pairs.flatten(1), slot * output.pairs.shape[2])
-        return joint + PRIOR_WEIGHT * cross_entropy(output.addressees, slot)
+        loss = super().loss(output, addressee)
+        if isinstance(output, NamedOutput):
+            return loss + loss_if_named(output.unnamed_pairs[..., 0], output.bonuses, addressee.clamp(min=0))
+        return loss
 
+    def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
+        """Run format 1 names each layer without its block."""
+        blocks = {layer: name for name in ("context", "agents", "matcher", "scorer") for layer in self._layers(name)}
+        renamed = {}
+        for key, weights in state_dict.items():
+            block = blocks.get(key.partition(".")[0])
+            renamed[f"{block}.{key}" if block else key] = weights
+        return super().load_state_dict(renamed, *args, **kwargs)
 
-class _Layer(nn.Module):
-    """A transformer layer whose attention also heeds how two messages are linked."""
+    def _layers(self, block: str) -> list[str]:
+        return [name for name, _ in self.get_submodule(block).named_children()]
 
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.bias = nn.Linear(structure.LINK_FACTS + SIMILARITIES, HEADS, bias=False)
-        self.mix = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * width))
-        self.out = nn.Linear(width, width)
-        self.feed = nn.Sequential(nn.LayerNorm(width), _mlp(width, 2 * width, width))
+    def _score(self, inputs: Inputs, reading: Reading) -> Output:
+        context = Context(inputs.speakers, inputs.addressees, inputs.minutes, reading.context_naming)
+        naming = reading.response_naming
+        if not self.config.addresses:
+            nobody = np.full_like(inputs.addressees, NOBODY)
+            context = context._replace(addressees=nobody, naming=context.naming.of_slots(False))
+            naming = naming.of_slots(False)
+        padding = self.tensor(inputs.speakers == NOBODY)
 
-    def forward(self, turns: Tensor, links: Tensor, padding: Tensor) -> Tensor:
-        bias = (4 * self.bias(links)).permute(0, 3, 1, 2).masked_fill(padding[:, None, None], IMPOSSIBLE)
-        query, key, value = map(_heads, self.mix(turns).chunk(3, 2))
-        mixed = (query @ key.transpose(2, 3) * query.shape[3] ** -0.5 + bias).softmax(3) @ value
-        turns = turns + self.out(mixed.transpose(1, 2).flatten(2))
-        return turns + self.feed(turns)
+        links = torch.cat([self._stack(features.link_features(context)), reading.among_context], 3)
+        turns = self.context(reading.context, self._stack(features.turn_features(context)), links, padding)
+        agents = self.agents(turns, self._stack(features.role_features(context)), padding)
+        matches = self.matcher(turns, reading.responses, reading.with_responses)
+        responses = torch.cat([reading.responses, self._stack(features.response_features(naming))], 2)
+        fit = self.scorer(agents, matches, responses, self._stack(features.pair_features(naming)))
+        if not self.config.joint:
+            fit = fit[:, :1]
 
+        prior = agents.prior.masked_fill(self.tensor(inputs.unused_slots), IMPOSSIBLE)
+        return Output(pairs=prior[..., None] + fit, addressees=prior, features=agents.vectors[:, 0])
 
-def _heads(vectors: Tensor) -> Tensor:
-    return vectors.unflatten(2, (HEADS, -1)).transpose(1, 2)
+    def _stack(self, named: Features) -> Tensor:
+        return self.tensor(features.stack(named))
 
-
-def _mlp(width: int, hidden: int, out: int) -> nn.Module:
-    return nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, out))
+    def _nick_rarity(self, inputs: Inputs) -> np.ndarray:
+        """[B, A] From -1, for a nick that is the commonest word, to 0 for one that is no word."""
+        numbers, places = np.unique(inputs.names[:, : inputs.slots.max()], return_inverse=True)
+        nicks = [inputs.texts[number] for number in numbers]
+        idf = self.texts.rarity([short_form(nick) or nick for nick in nicks])["words"].max(1).toarray()[:, 0]
+        return (np.minimum(idf / RARE, 1) - 1)[places].reshape(len(inputs), -1)

@@ -1,6 +1,9 @@
-"""The ranker's reading of a batch's texts: a vector for each, and how alike they are. Each is read once a batch."""
+"""The ranker's reading of a batch's texts: a vector for each, and how alike they are. Each is read once a batch.
 
-from collections.abc import Callable, Sequence
+Shapes: B samples, C context messages, A slots, R responses.
+"""
+
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,28 +11,34 @@ import torch
 from scipy import sparse
 from torch import Tensor, nn
 
-from mars_model.data.samples import Inputs
-from mars_model.embeddings.vectors import Bags
+from mars_model.data.samples import Inputs, spread
+from mars_model.models.base import Send
+from mars_model.models.ranker.features import Naming
 from mars_model.models.ranker.ngrams import BITS, KINDS, ngram_sets
-from mars_model.training.batches import spread
 
-SIMILARITIES = len(KINDS) + 1
-BUCKETS = {"words": 2**14, "shapes": 2**12}
+SIMILARITIES = (*KINDS, "meaning")
+BUCKETS = {"words": 2**14, "shapes": 2**12}  # the kinds of n-gram that get learnt vectors, and how many
 NGRAM_WIDTH = 32
 COUNTED_TEXTS = 30_000  # of each language, for the n-grams' IDF
+IDF_STEPS = 16  # an IDF is stored in a byte, in sixteenths
 RARE = 7.5  # n-grams above this IDF get no vector: it would be noise, or a way to learn the training texts by heart
-Send = Callable[[np.ndarray], Tensor]
+# These bring each input to about the same range.
+MEANING_SCALE = 4
+TYPICAL_LOG_COUNT = 2
+TYPICAL_IDF, IDF_SPREAD = 6, 3
 
 
-class Read(NamedTuple):
+class Reading(NamedTuple):
     context: Tensor  # [B, C, width]
     responses: Tensor  # [B, R, width]
-    similar: Tensor  # [B, C + R, C, SIMILARITIES] cosines with each context message
-    named: np.ndarray  # [B, C + R, A, 2] how much of a slot's nick is in a text, by words and by letters
+    among_context: Tensor  # [B, C, C, SIMILARITIES] cosines
+    with_responses: Tensor  # [B, C, R, SIMILARITIES]
+    context_naming: Naming
+    response_naming: Naming
 
 
 class Rarity(nn.Module):
-    """Each n-gram's IDF, in sixteenths. It is saved with the weights, but stays on the host, where numpy uses it."""
+    """Each n-gram's IDF. It is saved with the weights, but stays on the host, where numpy uses it."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -37,18 +46,20 @@ class Rarity(nn.Module):
 
     def count(self, languages: Sequence[Sequence[str]]) -> None:
         """An n-gram has the IDF of the training language in which it is commonest."""
-        share: np.ndarray = np.full(self.table.shape, 1 / COUNTED_TEXTS, np.float32)
+        shares: np.ndarray = np.full(self.table.shape, 1 / COUNTED_TEXTS, np.float32)
         for texts in languages:
             some = [texts[at] for at in spread(len(texts), COUNTED_TEXTS)]
-            for row, matrix in zip(share, ngram_sets(some), strict=True):
-                np.maximum(row, (np.bincount(matrix.indices, minlength=2**BITS) - 1) / len(some), out=row)
-        self.table = (1 - 16 * np.log(share)).astype(np.uint8)
+            for share, matrix in zip(shares, ngram_sets(some), strict=True):
+                other_texts = np.bincount(matrix.indices, minlength=2**BITS) - 1
+                np.maximum(share, other_texts / len(some), out=share)
+        self.table = (1 - IDF_STEPS * np.log(shares)).astype(np.uint8)
 
-    def forward(self, texts: Sequence[str]) -> list[sparse.csr_matrix]:
+    def forward(self, texts: Sequence[str]) -> dict[str, sparse.csr_matrix]:
+        """For each of KINDS, a matrix [texts, n-grams] of IDFs."""
         matrices = ngram_sets(texts)
         for matrix, row in zip(matrices, self.table, strict=True):
-            matrix.data = row[matrix.indices] / np.float32(16)
-        return matrices
+            matrix.data = row[matrix.indices] / np.float32(IDF_STEPS)
+        return dict(zip(KINDS, matrices, strict=True))
 
     def get_extra_state(self) -> Tensor:
         return torch.from_numpy(self.table)
@@ -70,51 +81,72 @@ class TextEncoder(nn.Module):
         self.rest = nn.Linear(len(BUCKETS) * NGRAM_WIDTH + 2 * len(KINDS), config.width)
         self.out = nn.Sequential(nn.ReLU(), nn.Dropout(config.dropout), nn.Linear(config.width, config.width))
 
-    def forward(self, inputs: Inputs, frozen: Bags, send: Send) -> Read:
-        width = inputs.context.shape[1]
-        texts, places = _distinct(np.hstack([inputs.context, inputs.responses]))
-        said, said_places = _distinct(places[:, :width])
-        names, name_places = _distinct(inputs.names[:, : inputs.slots.max()])
-        with_context = places[:, :, None] * len(said) + said_places[:, None]
-        with_names = places[:, :, None] * len(names) + name_places[:, None]
+    def forward(self, inputs: Inputs, meaning: Tensor, send: Send) -> Reading:
+        """`inputs.texts` are the batch's own, and `meaning` [texts, frozen width] has their frozen vectors."""
+        ngrams = self.rarity(inputs.texts)
+        units = {kind: unit_rows(matrix) for kind, matrix in ngrams.items()}
+        meaning = meaning * self.config.encoder
+        texts = np.hstack([inputs.context, inputs.responses])
+        context, responses = slice(inputs.context.shape[1]), slice(inputs.context.shape[1], None)
+        vectors = nn.functional.embedding(send(texts), self._vectors(ngrams, meaning, send))
 
-        bags, cosines, named = [], [], []
-        sizes: list[np.ndarray] = []
-        for kind, matrix in zip(KINDS, self.rarity([inputs.texts[one] for one in (*texts, *names)]), strict=True):
-            if kind in BUCKETS:
-                bags.append(self._bag(kind, matrix[: len(texts)], send))
-            units, counts, norms = _unit_rows(matrix)
-            own, nicks = units[: len(texts)], units[len(texts) :]
-            sizes += np.log1p(counts) - 2, norms / np.sqrt(np.maximum(counts, 1)) / 3 - 2
-            cosines.append((own @ own[said].T).toarray().take(with_context))
-            if kind != "shapes":
-                named.append((own.sign() @ nicks.multiply(nicks).T).toarray().take(with_names) ** 2)
+        said, with_context = pairings(texts, inputs.context)
+        overlaps = np.stack([(rows @ rows[said].T).toarray().take(with_context) for rows in units.values()], 3)
+        closeness = (meaning @ meaning[send(said)].T).flatten()[send(with_context)]
+        similar = torch.cat([send(overlaps * self.config.overlap), closeness[..., None]], 3)
 
-        meaning = send(frozen.vectors(texts) * self.config.encoder)
-        hidden = self.rest(torch.cat([*bags, send(np.stack(sizes, 1, dtype=np.float32)[: len(texts)])], 1))
-        hidden = hidden + self.frozen(4 * meaning)
-        vectors = nn.functional.embedding(send(places), hidden + self.out(hidden))
-        close = (meaning @ meaning[send(said)].T).flatten()[send(with_context)]
-        similar = torch.cat([send(np.stack(cosines, 3) * self.config.overlap), close[..., None]], 3)
-        return Read(vectors[:, :width], vectors[:, width:], similar, np.stack(named, 3))
+        nicks, with_nicks = pairings(texts, inputs.names[:, : inputs.slots.max()])
+        naming = Naming(*(_share_found(units[kind], nicks).take(with_nicks) for kind in ("words", "letters")))
+        return Reading(
+            context=vectors[:, context],
+            responses=vectors[:, responses],
+            among_context=similar[:, context],
+            with_responses=similar[:, responses].transpose(1, 2),
+            context_naming=naming.of_texts(context),
+            response_naming=naming.of_texts(responses),
+        )
+
+    def _vectors(self, ngrams: dict[str, sparse.csr_matrix], meaning: Tensor, send: Send) -> Tensor:
+        """[texts, width]"""
+        bags = [self._bag(kind, ngrams[kind], send) for kind in BUCKETS]
+        sizes = np.hstack([_length_and_rarity(matrix) for matrix in ngrams.values()])
+        hidden = self.rest(torch.cat([*bags, send(sizes)], 1)) + self.frozen(MEANING_SCALE * meaning)
+        return hidden + self.out(hidden)
 
     def _bag(self, kind: str, matrix: sparse.csr_matrix, send: Send) -> Tensor:
+        """The sum of each text's learnt n-gram vectors, over the root of their number."""
         counts = np.diff(matrix.indptr)
-        weights = (matrix.data < RARE) * self.config.ngrams * np.repeat(np.maximum(counts, 1) ** -0.5, counts)
+        weights = np.repeat(np.maximum(counts, 1) ** -0.5, counts) * (matrix.data < RARE) * self.config.ngrams
         kept = nn.functional.dropout(send(weights.astype(np.float32)), self.config.dropout, self.training)
         return self.bags[kind](send(matrix.indices % BUCKETS[kind]).long(), send(matrix.indptr[:-1]).long(), kept)
 
 
-def _distinct(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    distinct, places = np.unique(numbers, return_inverse=True)
-    return distinct, places.reshape(numbers.shape)
+def pairings(texts: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct `others`, and [B, texts, others] places in a flattened matrix of all texts by those."""
+    distinct, columns = np.unique(others, return_inverse=True)
+    return distinct, texts[:, :, None].astype(np.int64) * len(distinct) + columns.reshape(others.shape)[:, None]
 
 
-def _unit_rows(matrix: sparse.csr_matrix) -> tuple[sparse.csr_matrix, np.ndarray, np.ndarray]:
-    """The rows at length 1, their numbers of n-grams and their lengths. Few columns make transposing cheap."""
-    counts = np.diff(matrix.indptr)
-    norms = np.sqrt(np.diff(np.append(0, np.cumsum(matrix.data**2, dtype=float))[matrix.indptr])).astype(np.float32)
-    columns = np.empty(2**BITS, np.int32)
+def unit_rows(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
+    """The rows at length 1. Columns are renumbered, since products are far quicker with few of them."""
+    columns = np.empty(matrix.shape[1], np.int32)
     columns[matrix.indices] = np.arange(matrix.nnz)
-    parts = matrix.data / np.repeat(norms, counts), columns[matrix.indices], matrix.indptr
-    return sparse.csr_matrix(parts, (len(counts), matrix.nnz + 1)), counts, norms
+    values = matrix.data / np.repeat(_norms(matrix), np.diff(matrix.indptr))
+    return sparse.csr_matrix((values, columns[matrix.indices], matrix.indptr), (matrix.shape[0], matrix.nnz + 1))
+
+
+def _share_found(units: sparse.csr_matrix, nicks: np.ndarray) -> np.ndarray:
+    """[texts, nicks] The share of each nick's n-grams that each text has, squared to play down chance matches."""
+    return (units.sign() @ units[nicks].power(2).T).toarray() ** 2
+
+
+def _length_and_rarity(matrix: sparse.csr_matrix) -> np.ndarray:
+    """[texts, 2] How many n-grams each text has, and how rare they are."""
+    counts = np.diff(matrix.indptr)
+    mean_idf = _norms(matrix) / np.sqrt(np.maximum(counts, 1))
+    return np.stack([np.log1p(counts) - TYPICAL_LOG_COUNT, (mean_idf - TYPICAL_IDF) / IDF_SPREAD], 1, dtype=np.float32)
+
+
+def _norms(matrix: sparse.csr_matrix) -> np.ndarray:
+    squares_before = np.append(0, np.cumsum(matrix.data**2, dtype=float))
+    return np.sqrt(np.diff(squares_before[matrix.indptr])).astype(np.float32)

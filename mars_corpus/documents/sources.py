@@ -11,7 +11,7 @@ from mars_corpus.errors import MarsError
 DATA = Path(__file__).parents[1] / "data"
 
 
-def nick_forms(nick: str) -> set[str]:
+def _nick_forms(nick: str) -> set[str]:
     """The nick, and what it was before a client added a number or marks to make it unique."""
     nick = nick.lower()
     return {nick, nick.rstrip("_`"), nick.rstrip("_`0123456789")}
@@ -41,10 +41,10 @@ class Source:
         return Source(self.bots + other.bots, self.bridges + other.bridges, self.channels + other.channels)
 
     def is_bot(self, nick: str) -> bool:
-        return not nick_forms(nick).isdisjoint(self.bots)
+        return not _nick_forms(nick).isdisjoint(self.bots)
 
     def is_bridge(self, nick: str) -> bool:
-        return not nick_forms(nick).isdisjoint(self.bridges)
+        return not _nick_forms(nick).isdisjoint(self.bridges)
 
     def allows(self, channel: str, language: str) -> bool:
         for pattern, languages in self._patterns:

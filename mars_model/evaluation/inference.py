@@ -25,23 +25,21 @@ def outputs(model: Model, inputs: Inputs, prepared: Any) -> Iterator[tuple[slice
         yield rows, output
 
 
-def among_candidates(logits: np.ndarray, slots: np.ndarray) -> np.ndarray:
-    """`logits` [B, A, R] with slot 0 ruled out, but for rows that have no other."""
-    logits = logits.copy()
-    logits[slots > 1, 0] = IMPOSSIBLE
-    return logits
-
-
 def choose(model: Model, samples: Samples, prepared: Any = None) -> dict[int, Choices]:
     """The best pair at each |R|. One pass serves both, since no response's logit depends on the others."""
-    inputs, slots = samples.inputs, samples.inputs.slots
-    addressee, value = np.zeros(inputs.responses.shape, np.int64), np.zeros(inputs.responses.shape, np.float32)
+    inputs = samples.inputs
+    has_candidates = inputs.slots > 1
+    best_addressee = np.zeros(inputs.responses.shape, np.int64)
+    best_logit = np.zeros(inputs.responses.shape, np.float32)
     for rows, output in outputs(model, inputs, model.prepare(inputs) if prepared is None else prepared):
-        pairs = among_candidates(output.pairs.cpu().numpy(), slots[rows])
-        addressee[rows], value[rows] = pairs.argmax(1), pairs.max(1)
-    choices, every = {}, np.arange(len(samples))
+        pairs = output.pairs.cpu().numpy()
+        pairs[has_candidates[rows], 0] = IMPOSSIBLE  # "someone else" is never a right answer
+        best_addressee[rows], best_logit[rows] = pairs.argmax(1), pairs.max(1)
+
+    choices = {}
+    every_row = np.arange(len(samples))
     for size in SIZES:
         columns = samples.columns(size)
-        response = np.take_along_axis(value, columns, 1).argmax(1)
-        choices[size] = Choices(addressee[every, columns[every, response]], response)
+        response = np.take_along_axis(best_logit, columns, 1).argmax(1)
+        choices[size] = Choices(best_addressee[every_row, columns[every_row, response]], response)
     return choices

@@ -1,0 +1,167 @@
+"""Whom a message is for, by what its speaker typed or the platform recorded. docs/building.md has the rules."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from mars_corpus.documents.masks.rule import UNSPACED
+from mars_corpus.messages import Message
+
+SEPARATORS = ",:;，：；、،؛"
+LEADING = re.compile(rf"@?([^\s{SEPARATORS}]++)\s*+[{SEPARATORS}]\s*+(?=.)|@([^\s{SEPARATORS}]++)\s++")
+AFTER_LEADING = re.compile(rf"\s*+[{SEPARATORS}]\s*+(?=.)")
+IS_ODD = re.compile(rf"[\s{SEPARATORS}]")
+AT_SIGN = re.compile(rf"(?<![^\W{UNSPACED}])(?<![/@=])@(?=\S)")
+NAME_GOES_ON = re.compile(rf"[^\W{UNSPACED}]|[-./][^\W{UNSPACED}]")
+CODE_OR_QUOTE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]++`|^>[^\n]*+", re.DOTALL | re.MULTILINE)
+POSSESSIVE = re.compile(r" ?['’`´]s\b")
+ANOTHER_FOLLOWS = re.compile(r"[\s,/+&]*+(?:(?:and|und|et|e|y|i|и|or) )?@\w")
+LONGEST_NAME = 80
+
+
+class Mention(NamedTuple):
+    person: str
+    start: int
+    end: int
+
+
+class Roster:
+    """The people who can be addressed, by each name that is theirs alone."""
+
+    def __init__(self, speakers: Iterable[str] = (), aliases: Mapping[str, Sequence[str]] | None = None) -> None:
+        self._aliases = aliases or {}
+        self._owners: dict[str, str | None] = {}  # None where two people share the name
+        self._lengths: list[int] = []
+        self.has_odd_names = False  # with spaces or commas, as outside IRC
+        self.add(speakers)
+
+    def add(self, speakers: Iterable[str]) -> None:
+        lengths = set(self._lengths)
+        for speaker in speakers:
+            for name in (speaker, *self._aliases.get(speaker, ())):
+                name = name.lower().removeprefix("@")
+                owner = self._owners.setdefault(name, speaker)
+                if owner and owner.lower() != speaker.lower():
+                    self._owners[name] = None
+                lengths.add(min(len(name), LONGEST_NAME))
+                self.has_odd_names = self.has_odd_names or bool(IS_ODD.search(name))
+        self._lengths = sorted(lengths - {0}, reverse=True)
+
+    def name_at(self, text: str, start: int) -> Mention | None:
+        """The longest name that stands there as a whole."""
+        for length in self._lengths:
+            end = start + length
+            name = text[start:end].lower()
+            if name in self._owners and end <= len(text) and not NAME_GOES_ON.match(text, end):
+                owner = self._owners[name]
+                return Mention(owner, start, end) if owner else None
+        return None
+
+    def leading_address(self, text: str) -> Mention | None:
+        """`nick: text` or `@nick text`. Its end is where the text starts."""
+        if self.has_odd_names and (name := self.name_at(text, int(text.startswith("@")))):
+            if separator := AFTER_LEADING.match(text, name.end):
+                return Mention(name.person, 0, separator.end())
+            if name.start and text[name.end : name.end + 1].isspace():
+                return Mention(name.person, 0, len(text) - len(text[name.end :].lstrip()))
+        match = LEADING.match(text)
+        if match and (person := self._owners.get((match[1] or match[2]).lower())):
+            return Mention(person, 0, match.end())
+        return None
+
+
+def find_addresses(messages: Iterable[Message], roster: Roster, irc: bool) -> list[Message]:
+    """The messages with their addressees, whose names are cut from the text."""
+    address = irc_address if irc else platform_address
+    return [address(message, roster) for message in messages]
+
+
+def count_addressed(messages: Iterable[Message], roster: Roster, irc: bool, most: int) -> int:
+    """Stops looking at `most`."""
+    address = irc_address if irc else platform_address
+    return sum(1 for _ in islice((message for message in messages if address(message, roster).addressee), most))
+
+
+def irc_address(message: Message, roster: Roster) -> Message:
+    address = roster.leading_address(message.text)
+    if address and message.addressee in (None, address.person):
+        return message.addressed(address.person, message.text[address.end :])
+    return message
+
+
+def platform_address(message: Message, roster: Roster) -> Message:
+    """A recorded addressee comes first, then a name at the start, then a reply link, then the one person mentioned."""
+    text = message.text
+    mentions = [mention for mention in _mentions(message, roster) if mention.person != message.speaker]
+    first = mentions[0] if mentions else None
+    opens_a_list = first is not None and first.start == 0 and bool(ANOTHER_FOLLOWS.match(text, first.end))
+    mentioned = {mention.person for mention in mentions}
+    replied_to = message.origin.reply_author if message.origin.reply_author != message.speaker else None
+
+    if message.addressee:
+        addressee = message.addressee
+    elif first and first.start == 0 and not opens_a_list:
+        addressee = first.person
+    elif replied_to:
+        addressee = replied_to
+    elif first and len(mentioned) == 1 and not _has_unknown_company(text, mentions):
+        addressee = first.person
+    else:
+        return message
+
+    rest = _without(text, [mention for mention in mentions if mention.person == addressee])
+    if not rest:  # a bare ping
+        return message
+    return message.addressed(addressee, rest)
+
+
+def _mentions(message: Message, roster: Roster) -> list[Mention]:
+    """In order. Those in code or in a quotation, and possessives such as `@ann's`, do not count."""
+    text = message.text
+    found: dict[int, Mention] = {}
+    for typed, person in sorted(message.origin.mentions or (), key=lambda pair: -len(pair[0])):
+        for match in re.finditer(rf"(?<![^\W{UNSPACED}]){re.escape(typed)}", text) if typed else ():
+            if not NAME_GOES_ON.match(text, match.end()):
+                found.setdefault(match.start(), Mention(person, *match.span()))
+    if "@" in text:
+        for sign in AT_SIGN.finditer(text):
+            if name := roster.name_at(text, sign.end()):
+                found.setdefault(sign.start(), name._replace(start=sign.start()))
+    if not text.startswith("@") and (address := roster.leading_address(text)):
+        found.setdefault(0, address)
+    if not found:
+        return []
+
+    visible = CODE_OR_QUOTE.sub(lambda match: "\0" * len(match[0]), text)
+    mentions: list[Mention] = []
+    for start, mention in sorted(found.items()):
+        overlaps = mentions and start < mentions[-1].end
+        if visible[start] != "\0" and not overlaps and not POSSESSIVE.match(text, mention.end):
+            mentions.append(mention)
+    return mentions
+
+
+def _has_unknown_company(text: str, mentions: Sequence[Mention]) -> bool:
+    """Whether the mention is one of a list whose other members have not spoken, as in `thanks @ann @zed`."""
+    before = text[max(mentions[0].start - LONGEST_NAME, 0) : mentions[0].start]
+    return bool(ANOTHER_FOLLOWS.match(text, mentions[-1].end) or re.search(r"@[\w.-]+[\s,]+(?:and )?$", before))
+
+
+def _without(text: str, mentions: Sequence[Mention]) -> str:
+    """The text, closed up so that neither a gap nor a stray comma shows where the mentions stood."""
+    if not mentions:
+        return text
+    starts = [0, *(mention.end for mention in mentions)]
+    ends = [*(mention.start for mention in mentions), len(text)]
+    pieces = [text[: ends[0]]]
+    for start, end in zip(starts[1:], ends[1:], strict=True):
+        before, after = pieces.pop().rstrip(" "), text[start:end].lstrip(" ")
+        if not before or before.endswith("\n"):
+            after = re.sub(rf"^(?:[{SEPARATORS}](?![()DPp]\B|[()]|\w+:)|[-.!?]+(?= )) *", "", after)
+        elif not after or re.match(rf"[.!?)\n]|[{SEPARATORS}](?:\s|$)", after):
+            before = before.rstrip(",，")
+        elif text[start : start + 1] == " " or before[-1].isascii():
+            before += " "
+        pieces += before, after
+    return "".join(pieces).strip()

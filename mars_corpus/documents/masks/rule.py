@@ -1,0 +1,31 @@
+import re
+from collections.abc import Callable
+
+# Scripts that put no spaces between words, or attach particles to them: Thai, Lao, Myanmar, Khmer and those of CJK.
+UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f"
+
+
+class Rule:
+    """`apply` runs `rewrite` on a text only if `hint` matches it. A hint must mean the same in `re` and in RE2."""
+
+    def __init__(self, hint: str, rewrite: Callable[[str], str]) -> None:
+        self.hint, self.rewrite = re.compile(hint, re.ASCII), rewrite
+
+    def apply(self, text: str) -> str:
+        return self.rewrite(text) if self.hint.search(text) else text
+
+
+def replacing(pattern: re.Pattern[str], mask: str, confirms: Callable[[re.Match[str]], object]) -> Callable[[str], str]:
+    """Replaces each confirmed match by `mask`, or only its group `value` if it has one."""
+    group: str | int = "value" if "value" in pattern.groupindex else 0
+
+    def replacement(match: re.Match[str]) -> str:
+        if not confirms(match):
+            return match[0]
+        return match.string[match.start() : match.start(group)] + mask + match.string[match.end(group) : match.end()]
+
+    return lambda text: pattern.sub(replacement, text)
+
+
+def text_before(match: re.Match[str], characters: int) -> str:
+    return match.string[max(match.start() - characters, 0) : match.start()]

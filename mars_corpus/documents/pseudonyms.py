@@ -1,0 +1,105 @@
+"""`--pseudonymize`: hiding who the people in a document are."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from mars_corpus.documents.document import Document, remask
+from mars_corpus.documents.names import NameFinder, base_name, fold
+from mars_corpus.documents.words import frequency, personal_names
+
+SHORTEST_PART = 3
+# On the Zipf scale. A rarer dictionary word counts as ordinary only if the document uses it as one.
+KNOWN_WORD, EVERYDAY_WORD, ABOVE_ANY_NAME = 2.5, 4.3, 5.6
+ORDINARY_USES = 3
+CUES = (
+    "thanks|thank you|thx|ty|hi|hey|hello|bye|morning|welcome|sorry|ping|cc|ask|tell"
+    "|danke|hallo|grazie|ciao|gracias|hola|obrigad[oa]|valeu|merci|salut|hvala|tack|hej|dzięki|спасибо|привет"
+)
+CUE_BEFORE = re.compile(rf"(?:(?<!\w)(?:{CUES}),? |(?<![\w/])@|<|[>|] )$", re.IGNORECASE)
+SET_OFF_AFTER = re.compile(r"\s*[:,;：，،](?!//)|\W*$")
+AT_THE_END = re.compile(r"[\s.!?:;()]*$")
+
+
+def pseudonymize(document: Document, language: str) -> Document:
+    """Names become user1, user2... in order of appearance, so a pseudonym says nothing about another document."""
+    numbers: dict[str, str] = {}
+
+    def pseudonym(person: str) -> str:
+        return numbers.setdefault(person.lower(), f"user{len(numbers) + 1}")
+
+    new_names = {person: pseudonym(person) for person in document.people}
+    owners = _owners(document)
+    finder = NameFinder(owners)
+    ordinary = ordinary_words(owners, document.texts, finder, language)
+
+    def replacement(name: str, text: str, start: int, end: int) -> str | None:
+        return pseudonym(owners[name]) if name not in ordinary or names_someone(text, start, end) else None
+
+    texts = [finder.replace(text, replacement) for text in document.texts]
+    messages = remask(document, document.with_texts(texts)).with_names(new_names).messages
+    is_irc_channel = document.channel.startswith("#")
+    channel = document.channel if is_irc_channel else finder.replace(document.channel, replacement)
+    return Document(channel, document.day, messages)
+
+
+def name_parts(name: str) -> list[str]:
+    """What else people call someone: bob for bob_, and Ann or Lee for Ann Lee."""
+    parts = [base_name(name), *(fold(word.strip(",.()")) for word in name.split())]
+    return [part for part in dict.fromkeys(parts) if len(part) >= SHORTEST_PART and part != fold(name)]
+
+
+def is_everyday_word(name: str, language: str = "en") -> bool:
+    zipf = _frequency(name, language)
+    return zipf >= ABOVE_ANY_NAME or (zipf >= EVERYDAY_WORD and name not in personal_names())
+
+
+def ordinary_words(names: Iterable[str], texts: Sequence[str], finder: NameFinder, language: str) -> set[str]:
+    """Those of the names that are also common words, as `ubuntu` and `help` are and `ann` is not."""
+    uses: Counter[str] = Counter()
+
+    def count(name: str, text: str, start: int, end: int) -> None:
+        uses[name] += not names_someone(text, start, end)
+
+    for text in texts:
+        finder.replace(text, count)
+    return {
+        name
+        for name in names
+        if uses[name]
+        and (
+            is_everyday_word(name, language)
+            or (len(name) == 1 and name.isascii())
+            or (
+                uses[name] >= ORDINARY_USES
+                and _frequency(name, language) >= KNOWN_WORD
+                and name not in personal_names()
+            )
+        )
+    }
+
+
+def names_someone(text: str, start: int, end: int) -> bool:
+    """Whether the word stands where a person's name does: `@x`, `x: hi`, `thanks x` or `hi there, x`."""
+    before = text[max(start - 20, 0) : start]
+    if start == 0:
+        return bool(SET_OFF_AFTER.match(text, end))
+    return bool(CUE_BEFORE.search(before) or (before.endswith(", ") and AT_THE_END.match(text, end)))
+
+
+def _frequency(word: str, language: str) -> float:
+    return max(frequency(word, "en", "best"), frequency(word, language, "best"))
+
+
+def _owners(document: Document) -> dict[str, str]:
+    """Whom each folded name means. Whole names come before parts of names."""
+    people = [*document.people, *sorted(document.aliases), *sorted(document.bystanders)]
+    names = [(name, person) for person in people for name in (person, *document.aliases.get(person, ()))]
+    owners: dict[str, str] = {}
+    for name, person in names:
+        owners.setdefault(fold(name), person)
+    for name, person in names:
+        for part in name_parts(name):
+            if not (" " in name and part in ("guy", "man", "girl", "lady", "dude")):  # listed as names, too
+                owners.setdefault(part, owners[fold(person)])
+    return owners

@@ -1,0 +1,36 @@
+"""Which words are ordinary, and which are people's names. The lists load on first use."""
+
+import pkgutil
+from functools import cache
+from importlib import import_module
+from math import log10
+
+WORDFREQ_CODES = {"hr": "sh", "no": "nb", "tl": "fil", "zh-cn": "zh", "zh-tw": "zh"}
+
+
+def frequency(word: str, language: str = "en", size: str = "small") -> float:
+    """On the Zipf scale: 3 is once in a million words, 6 once in a thousand, and 0 unknown. `small` stops at 3."""
+    if not word.isalpha():
+        return 0
+    share = _frequencies(language, size).get(word.casefold())
+    return log10(share) + 9 if share else 0
+
+
+@cache
+def personal_names() -> frozenset[str]:
+    """Common first names in many languages, in lower case."""
+    from faker.providers import person
+
+    names: set[str] = set()
+    for locale in pkgutil.iter_modules(person.__path__):
+        provider = import_module(f"{person.__name__}.{locale.name}").Provider
+        names.update(name.casefold() for name in provider.first_names)
+    return frozenset(names)
+
+
+@cache
+def _frequencies(language: str, size: str) -> dict[str, float]:
+    import wordfreq
+
+    code = WORDFREQ_CODES.get(language, language)
+    return wordfreq.get_frequency_dict(code, size) if code in wordfreq.available_languages(size) else {}

@@ -1,0 +1,222 @@
+"""What a reader is, and the file that it is handed."""
+
+import codecs
+import gzip
+import hashlib
+import io
+import re
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from mars_corpus.errors import MarsError
+from mars_corpus.messages import Log
+from mars_corpus.options import BuildOptions
+from mars_corpus.readers.folders import InputFile, check_size, open_archive
+
+MAX_WHOLE_BYTES = 256 * 2**20  # of a file that is read in one piece, through `text` or `lines`
+MAX_LINE_CHARACTERS = 100_000
+HEAD_CHARACTERS = 16_384
+BLOCK_CHARACTERS = 2**20
+DAY_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?([01]\d)[-_.]?([0-3]\d)(?!\d)")
+DAY_IN_FOLDERS = re.compile(r"(?:^|/)(\d{4})[-/](\d\d)[-/](\d\d)$")
+DAY_IN_PATH = re.compile(r"(?:^|/)(\d{4})[-/](\d\d)/(?:\2-)?(\d\d)$")  # ddnet/2023/06/28.log
+DATE_FOLDERS = re.compile(r"(?:/(?:(?:19|20)\d\d(?:[-_.]?\d\d){0,2}|\d\d))+$")
+TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
+WIDE_LINE = re.compile(r"\d\0\d\0:\0\d\0\d|(?:\0[ -~]){40}")  # UTF-16, read a byte at a time
+MOST_DAMAGED_LINES = 0.2
+DAMAGE = "\udbff"  # no decoder gives this, so it can be told from a U+FFFD that the file really holds
+codecs.register_error("mars-mark", lambda error: (DAMAGE, error.end))  # type: ignore[attr-defined]
+
+
+@dataclass
+class LogFile:
+    """One input file, perhaps gzipped or inside a zip."""
+
+    where: InputFile
+    options: BuildOptions = field(default_factory=BuildOptions)
+    dropped: Counter[str] = field(default_factory=Counter)  # lines or records that are no message, by reason
+    skipped: str | None = None  # a reader's reason to leave out the whole file
+    notes: list[str] = field(default_factory=list)  # what the user should hear of
+    damaged: int = 0  # characters that could not be decoded
+
+    @property
+    def path(self) -> Path:
+        """For messages. A zip counts as a folder."""
+        return self.where.path / self.where.member
+
+    @property
+    def name(self) -> str:
+        """The file's name, less .gz."""
+        return self.path.name.removesuffix(".gz")
+
+    @property
+    def stem(self) -> str:
+        """The name, less its extension and any number that log rotation added."""
+        return re.sub(r"(?<=.)\.[A-Za-z]+(?:[.-]\d+)?$", "", self.name)
+
+    @cached_property
+    def folder(self) -> Path:
+        return self.path.absolute().parent
+
+    @property
+    def home(self) -> Path:
+        """The folder, less any that only give the date."""
+        return Path(DATE_FOLDERS.sub("", self.folder.as_posix()))
+
+    @cached_property
+    def day(self) -> str | None:
+        """The date in the file's name, or else in the folders just above it."""
+        folder = self.folder.as_posix()
+        match = (
+            DAY_IN_NAME.search(self.name)
+            or DAY_IN_FOLDERS.search(folder)
+            or DAY_IN_PATH.search(f"{folder}/{self.stem}")
+        )
+        try:
+            return date(*map(int, match.groups())).isoformat() if match else None
+        except ValueError:
+            return None
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the text, to recognise a format by."""
+        with self._decoded() as stream:
+            head = stream.read(HEAD_CHARACTERS).replace(DAMAGE, "\ufffd").removeprefix("\ufeff")
+        return _plain(head, "\r\n" if "\n" in head else "\r")
+
+    @cached_property
+    def text(self) -> str:
+        """The whole text, for small files. Lines end in LF, whatever they ended in."""
+        return "\n".join(self.lines())
+
+    def lines(self) -> list[str]:
+        """All the lines at once, for small files. The first is line 1."""
+        lines: list[str] = []
+        for count, some in enumerate(self._line_blocks()):
+            if count * BLOCK_CHARACTERS > MAX_WHOLE_BYTES:
+                raise MarsError(f"{self.path} is over its format's limit of {MAX_WHOLE_BYTES >> 20} MiB. Split it.")
+            lines += some
+        return lines
+
+    def stream_lines(self, longest: int = MAX_LINE_CHARACTERS) -> Iterator[str]:
+        for some in self._line_blocks(longest):
+            yield from some
+
+    def blocks(self) -> Iterator[str]:
+        """The text in pieces. At its end, damaged characters are counted, and text in another encoding is refused.
+
+        IRC cuts long lines inside a character, and one person's client may send Latin-1 into a UTF-8 channel.
+        So a file is refused only if its damage is inside the lines and little of its non-ASCII text is sound.
+        """
+        damaged = damaged_lines = non_ascii_lines = 0
+        with self._decoded() as stream:
+            block = stream.read(BLOCK_CHARACTERS).removeprefix("\ufeff")
+            while block:
+                if not block.isascii():
+                    lines = [line.rstrip("\r" + DAMAGE) for line in block.split("\n") if not line.isascii()]
+                    non_ascii_lines += len(lines)
+                    damaged_lines += sum(DAMAGE in line for line in lines)
+                    damaged += block.count(DAMAGE)
+                yield block.replace(DAMAGE, "\ufffd")
+                block = stream.read(BLOCK_CHARACTERS)
+        self.damaged = damaged
+        if damaged_lines > MOST_DAMAGED_LINES * non_ascii_lines:
+            raise self._wrong_encoding()
+
+    def refuse_wide_text(self) -> None:
+        """For a file in which nothing was understood."""
+        if WIDE_LINE.search(self.head):
+            raise self._wrong_encoding()
+
+    def digest(self) -> str:
+        with self._stored() as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+
+    def beside(self, relative: str) -> "LogFile | None":
+        """Another file that this one's meaning depends on, such as `../users.json`. None if it is absent."""
+        if not self.where.member:
+            path = (self.folder / relative).resolve()
+            found = InputFile(relative, path, "", path.stat().st_size) if path.is_file() else None
+        else:
+            folder = PurePosixPath(self.where.member).parent
+            member = str(folder.parent / relative[3:] if relative.startswith("../") else folder / relative)
+            listed = open_archive(self.where.path).NameToInfo.get(member)
+            found = InputFile(relative, self.where.path, member, listed.file_size) if listed else None
+        return LogFile(found, self.options) if found else None
+
+    def _line_blocks(self, longest: int = MAX_LINE_CHARACTERS) -> Iterator[list[str]]:
+        unfinished, count, ending = "", 0, None
+        for block in self.blocks():
+            ending = ending or ("\r\n" if "\n" in block else "\r")
+            *lines, unfinished = _plain(unfinished + block, ending).split("\n")
+            if len(worst := max([*lines, unfinished], key=len)) > longest:
+                raise MarsError(
+                    f"{self.path}, line {count + [*lines, unfinished].index(worst) + 1}, is over the limit of "
+                    f"{longest:,} characters. Shorten the line or move the file away."
+                )
+            count += len(lines)
+            yield lines
+        if unfinished:
+            yield [unfinished]
+
+    @contextmanager
+    def _stored(self) -> Iterator[IO[bytes]]:
+        path, member = self.where.path, self.where.member
+        try:
+            with open_archive(path).open(member) if member else path.open("rb") as stream:
+                yield stream
+        except (zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error, NotImplementedError) as error:
+            kind = "zip" if member else "gzip"
+            raise MarsError(f"{path} is not a whole {kind} file ({error}). Restore it or move it away.") from None
+
+    @contextmanager
+    def _decoded(self) -> Iterator[IO[str]]:
+        with self._stored() as stored:
+            stream: Any = _Gunzipped(stored, self) if self.path.suffix == ".gz" else stored
+            try:
+                yield io.TextIOWrapper(stream, self.options.encoding, "mars-mark", newline="")
+            except UnicodeError:  # UTF-16 without its byte order mark
+                raise self._wrong_encoding() from None
+
+    def _wrong_encoding(self) -> MarsError:
+        return MarsError(
+            f"{self.path} is not {self.options.encoding} text. Name its encoding with --encoding "
+            "(such as utf-16, cp1251 or cp1252), or save it as UTF-8."
+        )
+
+
+@dataclass(frozen=True)
+class Reader:
+    """A log format. `recognises` must be quick and must not raise; `read` raises MarsError on a malformed file."""
+
+    name: str
+    recognises: Callable[[LogFile], bool]
+    read: Callable[[LogFile], Iterable[Log]]
+    irc: bool = False  # whether people change nicks at will, and address one another at a message's start alone
+
+
+class _Gunzipped(gzip.GzipFile):
+    """Refuses to unpack past the limits. A gzip file does not tell its size beforehand."""
+
+    def __init__(self, stored: IO[bytes], file: LogFile) -> None:
+        super().__init__(fileobj=stored, mode="rb")
+        self.file = file
+
+    def read1(self, size: int = -1) -> bytes:
+        check_size(self.file.path, self.tell(), self.file.where.size)
+        return super().read1(size)
+
+
+def _plain(text: str, line_end: str) -> str:
+    """Less a terminal's colour codes, and with LF for `line_end`."""
+    if "\x1b" in text:
+        text = TERMINAL_COLOUR.sub("", text)
+    return text.replace(line_end, "\n")

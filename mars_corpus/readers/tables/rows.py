@@ -1,0 +1,113 @@
+"""From the rows of any table to logs."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+from mars_corpus.errors import MarsError
+from mars_corpus.messages import Log, Message, Origin
+from mars_corpus.readers.days import Days, clock_of, day_of, instant_of
+from mars_corpus.readers.logfile import LogFile
+from mars_corpus.readers.times import CLOCK, TimeColumn
+
+FIRST_LINES = 20  # that are searched for a header or for keys
+MAX_CELL_CHARACTERS = 1_000_000
+NO_ONE = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null", "\\n"}
+WHOLE_NUMBER = re.compile(r"\d+\.0")  # as pandas writes a column of numbers that has gaps
+Cells = dict[str, str]  # by role
+Rows = Callable[[], Iterator[tuple[int, Cells]]]  # gives each row and its line, afresh
+
+
+def note_unused(file: LogFile, headings: Iterable[str], used: Iterable[str]) -> None:
+    """An unused column may be the one that tells channels or days apart."""
+    used = set(used)
+    if unused := [heading.strip() for heading in headings if heading not in used and heading.strip()]:
+        file.notes.append(
+            f"These columns are not used: {', '.join(unused[:20])}. If one holds the channel or the date, say so, "
+            "as in --columns channel=NAME,date=NAME."
+        )
+
+
+def logs_of(file: LogFile, rows: Rows, like: Log | None = None, platform: str = "table") -> Iterator[Log]:
+    times = TimeColumn(lambda: (_written_time(cells) for _, cells in rows() if cells), file.options.date_order)
+    default = like or Log(file.stem, None, [])
+    channels: dict[str, Log] = {"": default}
+    days, order = Days(), _Order()
+    for line, cells in rows():
+        if reason := _why_no_message(cells):
+            file.dropped[reason] += 1
+            continue
+        written = _written_time(cells)
+        try:
+            time = times.parse(written)
+        except ValueError as error:
+            raise MarsError(f"{file.path}, line {line}: {written!r:.50} {error}. 2024-01-31 18:05 will do.") from None
+
+        name = cells.get("channel", "").strip()
+        if name not in channels:
+            channels[name] = replace(default, channel=name)
+        day = day_of(time)
+        log = days.log(channels[name], day or file.day)
+        speaker = _identifier(cells["speaker"])
+        if account := _identifier(cells.get("speaker_id", "")):
+            speaker, name = f"{platform}:{account}", speaker
+            log.accounts.setdefault(speaker, [name])
+        instant = order.add(instant_of(time)) if day else None
+        origin = Origin(instant, _reference(cells.get("id")), _reference(cells.get("reply_to")))
+        addressee = _addressee(cells["addressee"]) if cells.get("addressee") else None
+        log.messages.append(Message(line, clock_of(time), speaker, cells["text"], addressee, origin=origin))
+        yield from map(order.oldest_first, days.full())
+    yield from map(order.oldest_first, days.rest())
+
+
+class _Order:
+    """Rows are sorted by time later. Those of one time must then stand oldest first, also in a newest-first table."""
+
+    def __init__(self) -> None:
+        self.last: float | None = None
+        self.steps_back = 0  # less the steps forward
+
+    def add(self, instant: float) -> float:
+        if self.last is not None and instant != self.last:
+            self.steps_back += 1 if instant < self.last else -1
+        self.last = instant
+        return instant
+
+    def oldest_first(self, log: Log) -> Log:
+        if self.steps_back > 0:
+            log.messages.reverse()
+        return log
+
+
+def _why_no_message(cells: Cells) -> str | None:
+    if not cells:
+        return "header"
+    if cells["speaker"].strip() and cells["time"].strip():
+        return None
+    if not "".join(cells.values()).strip():
+        return "blank"
+    return "no time" if cells["speaker"].strip() else "no speaker"
+
+
+def _written_time(cells: Cells) -> str:
+    """With the date from its own column, if the time is a clock alone."""
+    time = cells["time"].strip()
+    if cells.get("date") and CLOCK.fullmatch(time):
+        return f"{CLOCK.sub('', cells['date']).strip()} {time}"
+    return time
+
+
+def _identifier(cell: str) -> str:
+    cell = cell.strip().removeprefix("@")
+    return cell[:-2] if cell.endswith(".0") and WHOLE_NUMBER.fullmatch(cell) else cell
+
+
+def _reference(cell: str | None) -> str | None:
+    return None if not cell or cell.strip().lower() in NO_ONE else _identifier(cell)
+
+
+def _addressee(cell: str) -> str | None:
+    name = _identifier(cell)
+    # `Nan` and `Na` are names, where `NaN`, `nan` and `NA` are how programs write a gap.
+    is_gap = name.lower() in NO_ONE and name not in ("Nan", "Na")
+    return None if is_gap else name

@@ -1,0 +1,105 @@
+"""Addressee and response selection, as a task for the trainer."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from torch import Tensor
+
+from mars_corpus.release import Release
+from mars_model.data.samples import CANDIDATES, Samples, load_samples, spread
+from mars_model.evaluation.inference import choose
+from mars_model.evaluation.metrics import METRICS, hits
+from mars_model.models.base import Model
+from mars_model.models.devices import mixed_precision
+from mars_model.models.settings import Settings
+from mars_model.training.batches import Batch
+from mars_model.training.trainer import Validation
+
+FALSE = CANDIDATES - 1  # responses of a sample
+
+
+class Split(NamedTuple):
+    samples: Samples
+    prepared: Any  # by the model
+
+
+class PreparedRelease:
+    """A release's splits, prepared once for all the runs of one model with one set of embeddings."""
+
+    def __init__(self, release: Release, embeddings: Any) -> None:
+        self.release, self.embeddings = release, embeddings
+        self._splits: dict[tuple[str, str], Split] = {}
+
+    def split(self, model: Model, language: str, name: str) -> Split:
+        if (language, name) not in self._splits:
+            samples = load_samples(self.release, language, name)
+            self._splits[language, name] = Split(samples, model.prepare(samples.inputs))
+        return self._splits[language, name]
+
+    def splits(self, model: Model, languages: tuple[str, ...], name: str) -> dict[str, Split]:
+        """Of those languages that have the split."""
+        return {one: self.split(model, one, name) for one in languages if self.release.rows(one, name)}
+
+
+class Selection:
+    def __init__(self, model: Model, data: PreparedRelease, languages: tuple[str, ...], settings: Settings) -> None:
+        self.model, self.settings = model, settings
+        self.train = data.splits(model, languages, "train")
+        self.sizes = {language: len(split.samples) for language, split in self.train.items()}
+        hard = data.release.manifest["options"]["protocol"] == "hard"
+        self.false = {language: FalseResponses(split.samples, hard) for language, split in self.train.items()}
+        self.validation = {
+            language: Split(samples.take(spread(len(samples), settings.validation_samples)), prepared)
+            for language, (samples, prepared) in data.splits(model, languages, "validation").items()
+        }
+
+    def loss(self, batch: Batch, part: np.ndarray, random: np.random.Generator) -> tuple[Tensor, Tensor | None]:
+        model = self.model
+        samples, prepared = self.train[batch.language]
+        run = self.settings.neighbours if model.false_responses > 1 else 1
+        responses = self.false[batch.language].draw(batch.rows, model.false_responses, run, random)
+        rows = batch.rows[part]
+        with mixed_precision(model.device):
+            output = model(samples.inputs.take(rows, responses[part]), prepared)
+        return model.loss(output, model.tensor(samples.addressee[rows].astype(np.int64))), output.features
+
+    def validate(self) -> Validation:
+        results: dict[str, dict[str, float]] = {}
+        for language, (samples, prepared) in self.validation.items():
+            results[language] = {
+                f"{metric}_{size}": round(100 * float(rate), 3)
+                for size, choices in choose(self.model, samples, prepared).items()
+                for metric, rate in zip(METRICS, hits(samples, choices, size).mean(0), strict=True)
+            }
+        of_2 = float(np.mean([result["adr_res_2"] for result in results.values()]))
+        of_10 = float(np.mean([result["adr_res_10"] for result in results.values()]))
+        return Validation((of_2 + of_10) / 2, f"ADR-RES {of_2:.1f} / {of_10:.1f}", results)
+
+
+class FalseResponses:
+    """Draws afresh from all the false responses of a sample's document, which follow the release's protocol."""
+
+    def __init__(self, samples: Samples, hard: bool) -> None:
+        self.samples, self.hard = samples, hard
+        self.document_starts = np.searchsorted(samples.documents, np.arange(samples.documents[-1] + 2))
+
+    @cached_property
+    def released(self) -> np.ndarray:
+        """[N, 9] Each sample's own false responses."""
+        is_false = np.arange(CANDIDATES) != self.samples.label[:, None]
+        return self.samples.inputs.responses[is_false].reshape(-1, FALSE)
+
+    def draw(self, rows: np.ndarray, count: int, run: int, random: np.random.Generator) -> np.ndarray:
+        """[rows, 1 + count] texts, the true one first. Each `run` of rows draws alike, so fewer texts are encoded."""
+        samples, documents = self.samples, self.samples.documents[rows]
+        start = FALSE * self.document_starts[documents, None]
+        stop = FALSE * self.document_starts[documents + 1, None]
+        uniform = random.random((len(rows), count))[np.arange(len(rows)) // run]
+        drawn = self.released.ravel()[start + (uniform * (stop - start)).astype(np.int64)]
+
+        true = samples.inputs.responses[rows, samples.label[rows], None]
+        barred = np.hstack([true, samples.inputs.context[rows]]) if self.hard else true
+        is_barred = (drawn[:, :, None] == barred[:, None]).any(2)
+        own = self.released[rows][:, np.arange(count) % FALSE]
+        return np.hstack([true, np.where(is_barred, own, drawn)])
