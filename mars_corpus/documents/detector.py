@@ -36,7 +36,7 @@ class Profiles:
         stored = [json.loads(Path(PROFILES_DIRECTORY, name).read_bytes()) for name in known_languages()]
         ngrams = dict.fromkeys(chain.from_iterable(profile["freq"] for profile in stored))
         self.rows = dict(zip(ngrams, count()))
-        self.likelihoods = np.zeros((len(self.rows), len(stored)))
+        self.likelihoods = np.zeros((len(self.rows), len(stored)), np.float32)
         lengths = np.fromiter(map(len, self.rows), np.int64)
         for column, profile in zip(self.likelihoods.T, stored, strict=True):
             at = np.fromiter(map(self.rows.get, profile["freq"]), np.int64)
@@ -63,7 +63,7 @@ def probabilities(text: str, possible: Collection[str] = ()) -> np.ndarray | Non
     for _ in range(TRIALS):
         smoothing = (Detector.ALPHA_DEFAULT + draws.gauss(0, 1) * Detector.ALPHA_WIDTH) / Detector.BASE_FREQ
         for checks in CHECKS:
-            drawn = likelihoods[rows[draws.peek(1 + CHECK_EVERY * (checks - 1))]] + smoothing
+            drawn = likelihoods.take(rows[draws.peek(1 + CHECK_EVERY * (checks - 1))], 0) + np.float64(smoothing)
             beliefs = _beliefs_at_checks(drawn, prior)
             certain = np.flatnonzero(beliefs.max(1) > Detector.CONV_THRESHOLD)
             if len(certain):

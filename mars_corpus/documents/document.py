@@ -91,10 +91,11 @@ def renamed(message: Message, new: Mapping[str, str]) -> Message:
 
 def clean_log(log: Log, source: Source, dropped: Counter[str]) -> Log:
     """With bridges unwrapped, clean texts and names, and each message's day and `bot`. Empty texts stay for now."""
-    messages = log.messages
-    if bridges := set(filter(source.is_bridge, {message.speaker for message in messages})):
+    messages, speakers = log.messages, {message.speaker for message in log.messages}
+    if bridges := set(filter(source.is_bridge, speakers)):
         messages = [_unwrapped(message) if message.speaker in bridges else message for message in messages]
-    names = {speaker: clean(speaker) for speaker in {message.speaker for message in messages}}
+        speakers = {message.speaker for message in messages}
+    names = {speaker: clean(speaker) for speaker in speakers}
     bots = {
         speaker
         for speaker, name in names.items()
@@ -125,8 +126,8 @@ def without_empty(messages: list[Message], dropped: Counter[str]) -> list[Messag
 def finish(document: Document, irc: bool) -> Document:
     """One spelling per nick, then masks, then addresses. Nothing rewrites a text before the masks have seen it."""
     document = _with_masked_names(_with_one_spelling(document))
-    document = document.with_texts(mask_all(document.texts))
     roster = Roster(document.speakers, document.aliases)
+    document = document.with_texts(mask_all(document.texts))
     return remask(document, replace(document, messages=find_addresses(document.messages, roster, irc)))
 
 
@@ -154,7 +155,8 @@ def _with_one_spelling(document: Document) -> Document:
 
 def _with_masked_names(document: Document) -> Document:
     """A name that is itself an address or a phone number becomes `<email>1` or `<phone>2`, in the text too."""
-    document = replace(document, channel=mask(document.channel))
+    if mask(document.channel) != document.channel:
+        document = replace(document, channel=mask(document.channel))
     people = list(dict.fromkeys([*document.people, *document.aliases]))
     hidden = [(name, masked) for name, masked in zip(people, mask_all(people), strict=True) if masked != name]
     if not hidden:

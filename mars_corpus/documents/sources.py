@@ -3,7 +3,7 @@
 import re
 import tomllib
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from mars_corpus.errors import MarsError
@@ -11,6 +11,7 @@ from mars_corpus.errors import MarsError
 DATA = Path(__file__).parents[1] / "data"
 
 
+@lru_cache(maxsize=2**16)
 def _nick_forms(nick: str) -> set[str]:
     """The nick, and what it was before a client added a number or marks to make it unique."""
     nick = nick.lower()
@@ -41,16 +42,25 @@ class Source:
         return Source(self.bots + other.bots, self.bridges + other.bridges, self.channels + other.channels)
 
     def is_bot(self, nick: str) -> bool:
-        return not _nick_forms(nick).isdisjoint(self.bots)
+        return not self._bots.isdisjoint(_nick_forms(nick))
 
     def is_bridge(self, nick: str) -> bool:
         return not _nick_forms(nick).isdisjoint(self.bridges)
 
-    def allows(self, channel: str, language: str) -> bool:
-        for pattern, languages in self._patterns:
-            if pattern.fullmatch(channel.lower()):
-                return language in languages
-        return True
+    def languages_of(self, channel: str) -> list[str]:
+        """Those that it may be in. Empty if nothing is known."""
+        if channel not in self._languages:
+            matching = (languages for pattern, languages in self._patterns if pattern.fullmatch(channel.lower()))
+            self._languages[channel] = next(matching, [])
+        return self._languages[channel]
+
+    @cached_property
+    def _languages(self) -> dict[str, list[str]]:
+        return {}
+
+    @cached_property
+    def _bots(self) -> set[str]:
+        return set(self.bots)
 
     @cached_property
     def _patterns(self) -> list[tuple[re.Pattern[str], list[str]]]:

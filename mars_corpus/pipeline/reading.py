@@ -15,12 +15,12 @@ from mars_corpus.channels.repeats import without_playback
 from mars_corpus.channels.stretches import Channel, ChannelKey
 from mars_corpus.documents.addresses import Roster, count_addressed
 from mars_corpus.documents.document import Document, clean_log, finish, without_empty
-from mars_corpus.documents.sources import source_for
+from mars_corpus.documents.sources import Source, source_for
 from mars_corpus.documents.takedowns import People
 from mars_corpus.messages import Log
 from mars_corpus.pipeline.inventory import UNKNOWN, EarlierInventory, FileEntry
 from mars_corpus.pipeline.job import Job, batches
-from mars_corpus.pipeline.sampling import Sampled, sample_document
+from mars_corpus.pipeline.sampling import Sampled, drop, early_objection, sample_document
 from mars_corpus.readers import LogFile, Reader, choose_reader
 from mars_corpus.readers.advice import SPREADSHEET, advice
 from mars_corpus.readers.days import HELD_MESSAGES
@@ -101,9 +101,9 @@ def _read_file(job: Job, task: FileTask, sampled: list[Sampled], whole_days: boo
         source = source_for(reader.name, job.options.source)
         logs = (clean_log(log, source, file.dropped) for log in reader.read(file))
         if whole_days and reader == UBUNTU and is_site_day(file):
-            document = _site_document(next(logs), file)
-            messages, entry.key = len(document), key
-            sampled += sample_document(job, document, source, entry) if document else ()
+            log = next(logs)
+            sampled += _sample_site_day(job, log, source, entry)
+            messages, entry.key = len(log.messages) - file.dropped["no text"], key
         else:
             _spool(job, reader, file, logs, task.number, result)
             messages = sum(piece.messages for channel in result.channels.values() for piece in channel.pieces)
@@ -116,13 +116,15 @@ def _read_file(job: Job, task: FileTask, sampled: list[Sampled], whole_days: boo
     return result
 
 
-def _site_document(log: Log, file: LogFile) -> Document:
-    messages = without_empty(without_playback(log.messages, file.dropped), file.dropped)
+def _sample_site_day(job: Job, log: Log, source: Source, entry: FileEntry) -> list[Sampled]:
+    messages = without_empty(without_playback(log.messages, entry.dropped_lines), entry.dropped_lines)
     document = Document(log.channel, log.day, messages, log.bystanders)
-    enough = file.options.min_addressed
-    if count_addressed(messages, Roster(document.speakers), irc=True, most=enough) < enough:
-        return document  # it will be dropped, so it needs no masks
-    return finish(document, irc=True)
+    if not document:
+        return []
+    addressed = count_addressed(messages, Roster(document.speakers), irc=True, most=job.options.min_addressed)
+    if objection := early_objection(log.channel, addressed, source, job.options):  # spares it the masks
+        return drop(document, objection, entry)
+    return sample_document(job, finish(document, irc=True), source, entry)
 
 
 def _spool(job: Job, reader: Reader, file: LogFile, logs: Iterable[Log], number: int, result: FileResult) -> None:

@@ -49,9 +49,7 @@ def sample_document(job: Job, document: Document, source: Source, outcome: Outco
         document = job.takedown.apply(document, outcome.dropped_lines)
     language, reason = _language_and_objection(document, source, options)
     if reason:
-        outcome.dropped_documents[reason] += 1
-        outcome.dropped_lines[IN_DROPPED_DOCUMENT] += len(document)
-        return []
+        return drop(document, reason, outcome)
 
     said = [message.speaker for message in document.messages] + document.texts
     content = hashlib.sha256("\0".join(said).encode()).hexdigest()[:24]
@@ -63,19 +61,42 @@ def sample_document(job: Job, document: Document, source: Source, outcome: Outco
     return [(document, draw)]
 
 
+def early_objection(channel: str, addressed: int, source: Source, options: BuildOptions) -> str:
+    """A reason to drop a document that needs no look at its text, or empty."""
+    if addressed < options.min_addressed:
+        return f"fewer than {options.min_addressed} addressed messages"
+    possible = source.languages_of(channel)
+    if possible and set(possible).isdisjoint(options.languages):
+        return f"language not asked for ({possible[0]})"
+    return ""
+
+
+def drop(document: Document, reason: str, outcome: Outcome) -> list[Sampled]:
+    outcome.dropped_documents[reason] += 1
+    outcome.dropped_lines[IN_DROPPED_DOCUMENT] += len(document)
+    return []
+
+
 def _language_and_objection(document: Document, source: Source, options: BuildOptions) -> tuple[str, str]:
     """The objection is the reason to drop the document, or empty."""
-    if sum(message.addressee is not None for message in document.messages) < options.min_addressed:
-        return "", f"fewer than {options.min_addressed} addressed messages"
+    addressed = len([message for message in document.messages if message.addressee])
+    if objection := early_objection(document.channel, addressed, source, options):
+        return "", objection
     texts = [message.text for message in document.messages if not message.bot]
     language = languages.detect(texts)
     if not language:
         return "", "language unclear"
     if not languages.script_fits(texts, language):
         return language, "script does not fit the language"
-    if not source.allows(document.channel, language):
+    if language not in (source.languages_of(document.channel) or [language]):
         return language, "language does not fit the channel"
     return language, "" if language in options.languages else f"language not asked for ({language})"
+
+
+def count_words(texts: Sequence[str]) -> int:
+    """What spaces, tabs and line ends separate. It makes no string of each word, as `split` would."""
+    is_space = np.frombuffer(" ".join(["", *texts]).encode(), np.uint8) <= ord(" ")
+    return int(np.count_nonzero(is_space[:-1] & ~is_space[1:]))
 
 
 def _counts(document: Document, draw: Draw) -> Counts:
@@ -86,7 +107,7 @@ def _counts(document: Document, draw: Draw) -> Counts:
     return Counts(
         documents=1,
         messages=len(document),
-        words=len(" ".join(texts).split()),
+        words=count_words(texts),
         agents=len(document.speakers),
         samples=len(draw.position),
         addressee_in_context=int(draw.addressee_in_context.sum()),

@@ -47,12 +47,12 @@ class LogFile:
     notes: list[str] = field(default_factory=list)  # what the user should hear of
     damaged: int = 0  # characters that could not be decoded
 
-    @property
+    @cached_property
     def path(self) -> Path:
         """For messages. A zip counts as a folder."""
-        return self.where.path / self.where.member
+        return self.where.path / self.where.member if self.where.member else self.where.path
 
-    @property
+    @cached_property
     def name(self) -> str:
         """The file's name, less .gz."""
         return self.path.name.removesuffix(".gz")

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import repeat
-from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -48,13 +47,21 @@ def schema_of(config: str) -> pa.Schema:
 
 def text_key(text: str) -> str:
     """Equal for texts that differ only in case and spacing. No two candidates of a sample share one."""
-    return "".join(text.replace(" ", "").casefold().split())
+    return "".join(text.casefold().split())
 
 
 def to_arrow(records: Sequence[NamedTuple], struct: pa.StructType) -> pa.StructArray:
     """The fields of `struct`, from one or more records."""
-    columns = [pa.array(list(map(attrgetter(field.name), records)), field.type) for field in struct]
+    values = dict(zip(records[0]._fields, zip(*records, strict=True), strict=True))
+    columns = [_array(values[field.name], field.type) for field in struct]
     return pa.StructArray.from_arrays(columns, fields=struct)
+
+
+def _array(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
+    """Many columns hold one value throughout, which need not be converted again and again."""
+    if values[0] is values[-1] and values.count(values[0]) == len(values):
+        return pa.repeat(pa.scalar(values[0], kind), len(values))
+    return pa.array(values, kind)
 
 
 def from_arrow(array: pa.StructArray) -> list[Message]:

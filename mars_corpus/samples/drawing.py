@@ -13,6 +13,8 @@ from mars_corpus.release.schema import text_key
 from mars_corpus.support.files import digest_of
 
 FALSE_RESPONSES = 9
+LOWER_CASE = bytes(range(256)).lower()
+ASCII_SPACES = bytes(code for code in range(128) if chr(code).isspace())
 
 
 class Draw(NamedTuple):
@@ -92,10 +94,14 @@ def draw_distinct(
 
 
 def _text_numbers(texts: Sequence[str]) -> np.ndarray:
-    """A number for each text, equal where their `text_key`s are. One call on the joined texts is quickest."""
-    numbers: dict[str, int] = {}
-    keys = text_key("\0".join(texts)).split("\0")
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+    """A number for each text, equal where their `text_key`s are."""
+    numbers: dict[bytes, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in map(quick_key, texts)])
+
+
+def quick_key(text: str) -> bytes:
+    """`text_key` as bytes, by a quicker way for ASCII."""
+    return text.encode().translate(LOWER_CASE, ASCII_SPACES) if text.isascii() else text_key(text).encode()
 
 
 def _find_samples(messages: Sequence[Message], hard: bool, dropped: Counter[str]) -> np.ndarray:

@@ -29,7 +29,7 @@ def set_aside(sampled: Sequence[tuple[Document, Draw]], path: Path) -> list[Scra
     if not sampled:
         return []
     documents, draws = zip(*sampled, strict=True)
-    messages = to_arrow([message for document in documents for message in document.messages], STORED_MESSAGE)
+    messages = pa.concat_arrays([to_arrow(document.messages, STORED_MESSAGE) for document in documents])
     columns = {name: np.concatenate([getattr(draw, name) for draw in draws]) for name in Draw._fields}
     columns["false"] = pa.FixedSizeListArray.from_arrays(columns["false"].ravel().astype(np.int32), FALSE_RESPONSES)
     samples = pa.StructArray.from_arrays(list(columns.values()), names=list(columns))
@@ -51,7 +51,8 @@ def gather(names: Sequence[str], rows: Sequence[ScratchRow]) -> pa.Table:
     parts = []
     for path, group in groupby(rows, lambda place: place.file):
         with pa.memory_map(str(path)) as source:
-            parts.append(pa.ipc.open_file(source).read_all().take([place.row for place in group]))
+            table = pa.ipc.open_file(source).read_all()
+            parts += [table.slice(place.row, 1) for place in group]
     return pa.concat_tables(parts).combine_chunks().add_column(0, "document", pa.array(names))
 
 
@@ -66,12 +67,13 @@ def sample_tables(documents: pa.Table, context: int) -> Iterator[pa.Table]:
     if not len(samples):
         return
     speakers, texts = messages.field("speaker"), messages.field("text")
-    turns = pa.StructArray.from_arrays([messages.field(field.name) for field in TURN], fields=TURN)
+    turns = pa.StructArray.from_arrays([messages.field(name) for name in TURN.names], fields=TURN)
     speaks_next = next_occurrence(speakers.dictionary_encode().indices.to_numpy())
 
     # From here on, positions count all the documents' messages in a row.
-    owner = pc.list_parent_indices(documents["samples"].chunk(0)).to_numpy()
-    document_start = documents["messages"].chunk(0).offsets.to_numpy()[owner]
+    owner = np.repeat(np.arange(len(documents)), pc.list_value_length(documents["samples"]).to_numpy())
+    lengths = pc.list_value_length(documents["messages"]).to_numpy()
+    document_start = (np.cumsum(lengths) - lengths)[owner]
     true = document_start + samples.field("position").to_numpy()
     false = document_start[:, None] + samples.field("false").flatten().to_numpy().reshape(-1, FALSE_RESPONSES)
     context_start = np.maximum(true - context, document_start)

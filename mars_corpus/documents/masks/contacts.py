@@ -26,7 +26,7 @@ NO_DOMAIN = re.compile(
 )
 VERSION_FOR_DOMAIN = re.compile(r"\d+\.\d+\.")
 LOGIN_BEFORE = re.compile(r"://[^/\s]*$|\b(?:ssh|sftp|mosh)(?: -\w+(?: \d+)?)* $")
-PATH_AFTER = re.compile(r":[~/]")
+PATH_AFTER = re.compile(r":(?:[~/]|[\w.-]+/)")
 
 OCTETS = r"(?:\d{1,3}\.){3}\d{1,3}"
 IPV4 = re.compile(rf"(?<!\d)(?<!\d\.)(?P<value>{OCTETS})(?P<port>\.[1-9]\d{{1,4}})?(?!\.?\d)", re.ASCII)
@@ -63,6 +63,7 @@ def _is_email(match: re.Match[str]) -> bool:
     is_login = (
         match["local"] in ("git", "hg")
         or LOGIN_BEFORE.search(text_before(match, 60))
+        or IP_IN_HOST.search(match["domain"])
         or PATH_AFTER.match(match.string, match.end())
     )
     return not is_other_thing and not is_login and any(map(str.isalnum, match["local"]))
@@ -81,7 +82,7 @@ def _is_public_ipv4(match: re.Match[str]) -> bool:
     before = text_before(match, 24)
     is_called_version = max(parts) < 100 and VERSION_BEFORE.search(before) and not HOST_CUE.search(before)
     is_low = first < LOW_FIRST_PART and max(others) < LOW_OTHER_PARTS
-    looks_like_version = is_low and len(set(parts)) > 2 and not HOST_CUE.search(match.string[:400])
+    looks_like_version = is_low and len(set(parts)) > 2 and not HOST_CUE.search(before)
     if is_called_version or looks_like_version or VERSION_AFTER.match(match.string, match.end()):
         return False
     return _is_public(".".join(map(str, parts)))

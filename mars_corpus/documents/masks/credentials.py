@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 
 from mars_corpus.documents.masks.rule import Rule, replacing, text_before
@@ -50,6 +50,8 @@ OTHER_TOKENS = (
 )
 TOKEN_WORD = re.compile(r"[!-~]{16,4000}")
 TOKEN_TAIL = re.compile(r"(?:[\w+-]|\.(?=[\w-]{6}))*+={0,2}", re.ASCII)
+LICENCE_KEY = re.compile(r"(?<![\w-])[A-Za-z0-9]{5}(?:-[A-Za-z0-9]{5}){4}(?![\w-])")
+PASSWORD_HASH = re.compile(r"\$(?:[156y]|2[aby]|apr1)\$[\w./=$]{20,}")
 
 IN_URL = re.compile(r"://[^\s/:@]{0,100}+:(?P<value>[^\s/]{1,200})@(?=[\w\[<])")
 TOKEN_IN_URL = re.compile(r"(?<=://)[A-Za-z0-9_-]{24,200}(?=@|:x-oauth-basic@)")
@@ -84,10 +86,11 @@ NICK_FIRST = ("ghost", "recover", "regain", "release")
 PLACEHOLDER = re.compile(
     r"[<\[{(\"'$%].*[>\]})]\W{0,2}|[<\[]\D*|\D*[>\]]\W?|\$\D+|\W+|[xX*.]+|"
     rf"[^\d\s]{{0,12}}(?:{PASSWORD_WORD}|pw|parola|geslo|lozinka)[^\d\s]{{0,8}}|"
-    r"\W?(?:your|my)?[_-]?(?:nick(?:name)?|user(?:name)?|account|e-?mail|secret|true|false|null|none|yes|no)\W?",
+    r"\W?(?:your|my)?[_-]?(?:nick(?:name)?|user(?:name)?|account|e-?mail|secret|true|false|null|none|yes|no)\W?|"
+    r"foo|bar|stuff|whatever|something",
     re.IGNORECASE,
 )
-FILE_OR_CODE = re.compile(r".*\.[A-Za-z]{2,}|[-/~].*")
+FILE_OR_CODE = re.compile(r".*\.[A-Za-z]{2,}|[-/~].*|\w+://.*")
 FUNCTION_WORD = re.compile(
     r"(?:is|to|and|or|with|for|the|a|an|in|on|at|if|it|but|then|first|again|before|after|you|your|yourself|my|me|will|"
     r"should|command|help|und|mit|e|y|et|con|per|para)\W?",
@@ -190,7 +193,9 @@ def _mask_bare_identify(match: re.Match[str]) -> str:
 
 RULES = (
     Rule("PRIVATE KEY", replacing(PRIVATE_KEY, "<secret>", bool)),
-    Rule(TOKEN_SIGNS, lambda text: TOKEN_WORD.sub(_mask_tokens, text)),
+    Rule(TOKEN_SIGNS, partial(TOKEN_WORD.sub, _mask_tokens)),
+    Rule(r"\w{5}-\w{5}-\w{5}-\w{5}-", replacing(LICENCE_KEY, "<secret>", lambda match: looks_random(match[0]))),
+    Rule(r"\$\w{1,4}\$", replacing(PASSWORD_HASH, "<password>", bool)),
     Rule(r"://\S*@", replacing(TOKEN_IN_URL, "<secret>", lambda match: looks_random(match[0]))),
     Rule(r"://\S*@", replacing(IN_URL, "<password>", lambda match: not PLACEHOLDER.fullmatch(match["value"]))),
     Rule(
@@ -202,6 +207,8 @@ RULES = (
         rf"(?i:{PASSWORD_WORD}|Пароль)(?:[\"'\] ]*[:=]| (?:is|ist|es|é|è|är):? )",
         replacing(ASSIGNED_PASSWORD, "<password>", _is_assigned_password),
     ),
-    Rule(rf"(?i:\b(?:{SERVICE})\b|msg \S+ id)", lambda text: TO_SERVICE.sub(_mask_service_command, text)),
-    Rule(r"(?i:^\W{0,3}i[dn][a-z]{1,4}[ft][a-z]{0,2}[yi]\s)", lambda text: BARE_IDENTIFY.sub(_mask_bare_identify, text)),
+    Rule(rf"(?i:\b(?:{SERVICE})\b|msg \S+ id)", partial(TO_SERVICE.sub, _mask_service_command)),
+    Rule(
+        r"(?i:^\W{0,3}i[dn][a-z]{1,4}[ft][a-z]{0,2}[yi]\s)", lambda text: BARE_IDENTIFY.sub(_mask_bare_identify, text)
+    ),
 )
