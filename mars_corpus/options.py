@@ -9,7 +9,7 @@ from mars_corpus.documents.sources import Source
 from mars_corpus.errors import MarsError
 
 PAPER_LANGUAGES = ("en", "it", "hr", "de", "pt", "sl", "pl", "nl", "es", "sv", "ru", "fr")
-PROTOCOLS = ("paper", "hard")
+PROTOCOLS = ("paper", "hard", "speaker")
 COLUMN_ROLES = ("time", "speaker", "text", "channel", "date", "addressee", "speaker_id", "id", "reply_to")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 MAX_CONTEXT = 100

@@ -60,7 +60,7 @@ def audit(release: Release) -> Audit:
         "Auditing", sum(shard.rows for shard in release.shards if shard.config in release.languages)
     ) as advance:
         for language in dict.fromkeys(shard.config.removesuffix("-corpus") for shard in release.shards):
-            tally = _Language(result, release.manifest["options"]["protocol"] == "hard")
+            tally = _Language(result, release.manifest["options"]["protocol"] != "paper")
             for split in SPLITS:
                 for name, rows, messages in _documents(release, language, split, result):
                     if homes.setdefault(name, (language, split)) != (language, split):

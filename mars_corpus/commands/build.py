@@ -25,7 +25,7 @@ def _shares(_ctx: click.Context, _param: click.Parameter, value: str | None) -> 
 @click.option("--languages", callback=comma_list, metavar="de,it", help="langdetect's codes. [default: the paper's 12]")
 @click.option("--context", default=15, show_default=True, help="Messages before each response.")
 @click.option("--min-addressed", default=10, show_default=True, help="Addressed messages that a document needs.")
-@click.option("--protocol", type=click.Choice(["paper", "hard"]), default="paper", show_default=True)
+@click.option("--protocol", type=click.Choice(["paper", "hard", "speaker"]), default="paper", show_default=True)
 @click.option("--exclude-nicks", type=FILE, help="Remove these people's messages and names (one name a line).")
 @click.option("--pseudonymize", is_flag=True, help="Replace nicks, in the text too, with user1, user2...")
 @reading_options

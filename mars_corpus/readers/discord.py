@@ -42,7 +42,8 @@ def _read_json(file: LogFile) -> Iterator[Log]:
         kind = str(facts.get("channel.type", ""))
         is_private = kind.startswith("Direct") or "Private" in kind or facts.get("guild.id") == "0"
         access: Access = "private" if is_private else "public"
-        channel = Log(f"#{facts['channel.name']}", None, [], access=access, home=str(facts.get("channel.id")))
+        sign = "" if kind.startswith("Direct") else "#"  # a direct chat is named after its people
+        channel = Log(f"{sign}{facts['channel.name']}", None, [], access=access, home=str(facts.get("channel.id")))
         for number, record in enumerate(exports.items(file, "messages.item"), 1):
             with exports.DroppingIncomplete(file):
                 if str(record.get("type", "Default")) not in SPOKEN:
@@ -86,7 +87,7 @@ def _read_csv(file: LogFile) -> Iterator[Log]:
     if name := CSV_NAME.fullmatch(stem):
         channel = Log(f"#{name['channel']}", None, [], access="public", home=name["id"])
     if stem.replace("_", " ").startswith("Direct Messages"):
-        channel.access = "private"
+        channel = replace(channel, channel=channel.channel.removeprefix("#"), access="private")
     for log in read_csv(file, CSV_COLUMNS, channel, "discord"):
         spoken = [message for message in log.messages if not CSV_EVENT.fullmatch(message.text)]
         file.dropped["system line"] += len(log.messages) - len(spoken)

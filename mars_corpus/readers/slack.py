@@ -75,7 +75,9 @@ def _channel(file: LogFile) -> Log:
             f"The Slack folder {folder} matches no channel in a channels.json beside it, so it is left out as private. "
             "If its name was garbled, rename it, or build from the zip itself."
         )
-    return Log(f"#{(listed or {}).get('name') or folder}", None, [], access=access)
+    name = (listed or {}).get("name") or folder
+    is_named_after_its_people = name.startswith("mpdm-")
+    return Log(name if is_named_after_its_people else f"#{name}", None, [], access=access)
 
 
 def _why_no_message(record: Record) -> str | None:

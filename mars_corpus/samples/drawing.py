@@ -1,6 +1,6 @@
 """Which messages of a document are samples, and their candidate responses, as positions in the document."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -31,7 +31,7 @@ class Draw(NamedTuple):
 
 def draw_samples(document: Document, options: BuildOptions, dropped: Counter[str]) -> Draw:
     """Counts the addressed messages that give no sample in `dropped`."""
-    messages, hard = document.messages, options.protocol == "hard"
+    messages, hard = document.messages, options.protocol != "paper"
     position, agents_so_far, distance = _find_samples(messages, hard, dropped).T
     keys = _text_numbers(document.texts)
     context = np.maximum(position[:, None] - np.arange(1, options.context + 1), 0)
@@ -44,7 +44,10 @@ def draw_samples(document: Document, options: BuildOptions, dropped: Counter[str
         barred = position[:, None]
 
     random = np.random.default_rng(int(digest_of([options.seed, document.name]), 16))
-    false, enough = draw_distinct(pool, keys, keys[barred], FALSE_RESPONSES, random)
+    if options.protocol == "speaker":
+        false, enough = _draw_from_own(messages, position, pool, keys, barred, random)
+    else:
+        false, enough = draw_distinct(pool, keys, keys[barred], FALSE_RESPONSES, random)
     if not enough.all():
         dropped[f"fewer than {FALSE_RESPONSES} different false responses"] += int((~enough).sum())
     label_2 = (2 * random.random(len(position))).astype(np.int64)
@@ -91,6 +94,33 @@ def draw_distinct(
         drawn[enough, turn] = chosen
         barred = np.concatenate([barred, keys[chosen, None]], 1)
     return drawn, enough
+
+
+def _draw_from_own(
+    messages: Sequence[Message],
+    position: np.ndarray,
+    pool: np.ndarray,
+    keys: np.ndarray,
+    barred: np.ndarray,
+    random: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    """As `draw_distinct`, with each sample's pool cut down to its speaker's messages. `barred` holds positions."""
+    pools, samples = defaultdict(list), defaultdict(list)
+    for at in pool.tolist():
+        pools[messages[at].speaker].append(at)
+    for row, at in enumerate(position.tolist()):
+        samples[messages[at].speaker].append(row)
+
+    false, enough = np.zeros((len(position), FALSE_RESPONSES), np.int64), np.zeros(len(position), bool)
+    for speaker, rows in samples.items():
+        own = np.array(pools[speaker])
+        if len(own) > FALSE_RESPONSES:
+            # Numbered afresh, so that the cost follows the speaker's messages and not the document's.
+            own_keys = np.unique(keys[np.append(own, barred[rows])], return_inverse=True)[1]
+            own_barred = own_keys[len(own) :].reshape(len(rows), -1)
+            drawn, enough[rows] = draw_distinct(np.arange(len(own)), own_keys, own_barred, FALSE_RESPONSES, random)
+            false[rows] = own[drawn]
+    return false, enough
 
 
 def _text_numbers(texts: Sequence[str]) -> np.ndarray:

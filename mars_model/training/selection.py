@@ -47,8 +47,8 @@ class Selection:
         self.model, self.settings = model, settings
         self.train = data.splits(model, languages, "train")
         self.sizes = {language: len(split.samples) for language, split in self.train.items()}
-        hard = data.release.manifest["options"]["protocol"] == "hard"
-        self.false = {language: FalseResponses(split.samples, hard) for language, split in self.train.items()}
+        protocol = data.release.manifest["options"]["protocol"]
+        self.false = {language: FalseResponses(split.samples, protocol) for language, split in self.train.items()}
         self.validation = {
             language: Split(samples.take(spread(len(samples), settings.validation_samples)), prepared)
             for language, (samples, prepared) in data.splits(model, languages, "validation").items()
@@ -80,9 +80,13 @@ class Selection:
 class FalseResponses:
     """Draws afresh from all the false responses of a sample's document, which follow the release's protocol."""
 
-    def __init__(self, samples: Samples, hard: bool) -> None:
-        self.samples, self.hard = samples, hard
-        self.document_starts = np.searchsorted(samples.documents, np.arange(samples.documents[-1] + 2))
+    def __init__(self, samples: Samples, protocol: str) -> None:
+        self.samples, self.hard = samples, protocol != "paper"
+        pools = samples.documents.astype(np.int64)
+        if protocol == "speaker":
+            pools = pools * len(samples.inputs.texts) + samples.inputs.names[:, 0]
+        self.by_pool = np.argsort(pools, kind="stable")  # rows
+        self.starts, self.stops = (pools[self.by_pool].searchsorted(pools, side) for side in ("left", "right"))
 
     @cached_property
     def released(self) -> np.ndarray:
@@ -92,11 +96,11 @@ class FalseResponses:
 
     def draw(self, rows: np.ndarray, count: int, run: int, random: np.random.Generator) -> np.ndarray:
         """[rows, 1 + count] texts, the true one first. Each `run` of rows draws alike, so fewer texts are encoded."""
-        samples, documents = self.samples, self.samples.documents[rows]
-        start = FALSE * self.document_starts[documents, None]
-        stop = FALSE * self.document_starts[documents + 1, None]
+        samples = self.samples
+        start, stop = FALSE * self.starts[rows, None], FALSE * self.stops[rows, None]
         uniform = random.random((len(rows), count))[np.arange(len(rows)) // run]
-        drawn = self.released.ravel()[start + (uniform * (stop - start)).astype(np.int64)]
+        row, column = np.divmod(start + (uniform * (stop - start)).astype(np.int64), FALSE)
+        drawn = self.released[self.by_pool[row], column]
 
         true = samples.inputs.responses[rows, samples.label[rows], None]
         barred = np.hstack([true, samples.inputs.context[rows]]) if self.hard else true
