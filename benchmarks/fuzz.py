@@ -16,9 +16,9 @@ with atheris.instrument_imports(include=["mars_corpus"]):
     from mars_corpus.documents import people
     from mars_corpus.documents.document import make_document
     from mars_corpus.documents.masks import mask, mask_all
+    from mars_corpus.documents.sources import Source, source_for
     from mars_corpus.errors import MarsError
     from mars_corpus.readers import LogFile, choose_reader
-    from mars_corpus.documents.sources import Source, source_for
 from tests.support import formats
 from tests.support.logs import conversation, write
 

@@ -9,12 +9,12 @@ from collections import Counter
 from pathlib import Path
 
 from langdetect import DetectorFactory, LangDetectException, detect_langs
+from mars_corpus.readers.ubuntu import UBUNTU
 
 from mars_corpus.documents import languages
 from mars_corpus.documents.document import make_document
-from mars_corpus.readers import LogFile
 from mars_corpus.documents.sources import Source, source_for
-from mars_corpus.readers.ubuntu import UBUNTU
+from mars_corpus.readers import LogFile
 
 
 def plain(texts: list[str]) -> str | None:

@@ -8,11 +8,11 @@ import datasets
 import pytest
 
 from mars_corpus.build import build
+from mars_corpus.documents.sources import Source
 from mars_corpus.errors import MarsError
 from mars_corpus.options import BuildOptions
 from mars_corpus.pipeline import plan
 from mars_corpus.pipeline import reading as survey
-from mars_corpus.documents.sources import Source
 from mars_corpus.release import Release
 from tests.support import formats
 from tests.support.commands import refuses, succeeds

@@ -1,12 +1,12 @@
 from collections import Counter
 
 import pytest
+from mars_corpus.readers.ubuntu import UBUNTU
 
 from mars_corpus.documents.document import make_document
+from mars_corpus.documents.sources import Source, source_for
 from mars_corpus.errors import MarsError
 from mars_corpus.readers import LogFile
-from mars_corpus.documents.sources import Source, source_for
-from mars_corpus.readers.ubuntu import UBUNTU
 from tests.support.logs import built, conversation, messages, rows, site_lines, write, write_day
 
 

@@ -2,9 +2,9 @@ import json
 import re
 
 import pytest
+from mars_corpus.documents.people import read_nicks
 
 from mars_corpus.audit.auditor import audit
-from mars_corpus.documents.people import read_nicks
 from mars_corpus.release import Release
 from tests.support import formats
 from tests.support.commands import succeeds

@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 
 from mars_corpus.build import build
-from mars_corpus.options import BuildOptions
 from mars_corpus.documents.sources import DATA
+from mars_corpus.options import BuildOptions
 
 CHANNELS = {"en": "#ubuntu", "de": "#ubuntu-de", "it": "#ubuntu-it", "hr": "#ubuntu-hr", "ru": "#ubuntu-ru"}
 NICKS = ["ann", "bob", "cyd", "dee", "eli", "fay"]
