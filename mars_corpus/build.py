@@ -61,7 +61,7 @@ def build(
 
         detector.profiles()  # loaded once, for all the forked workers
         with Workers(workers, job) as pool:
-            tasks = file_tasks(walk(logs, out), EarlierInventory(earlier and earlier.folder / INVENTORY))
+            tasks = file_tasks(walk(logs, out), EarlierInventory(earlier.folder / INVENTORY if earlier else None))
             _read(pool, tasks, total, plan, channels, folder / INVENTORY)
             _sample_channels(pool, channels, plan)
             if not account.fates["samples"][KEPT]:

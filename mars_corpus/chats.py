@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from mars_corpus.channels.stretches import Stretch
 from mars_corpus.documents.document import Document, clean, clean_log, finish, without_empty
+from mars_corpus.documents.live import LiveChat, nick
 from mars_corpus.documents.sources import Source
 from mars_corpus.errors import MarsError
 from mars_corpus.messages import Log, Message
@@ -23,7 +24,7 @@ from mars_corpus.readers.folders import walk
 from mars_corpus.readers.times import TimeColumn
 from mars_corpus.support.console import progress
 
-__all__ = ["Chats", "Document", "as_stored", "clean", "day_and_time", "latest_messages", "open_chats"]
+__all__ = ["Chats", "Document", "LiveChat", "as_stored", "clean", "day_and_time", "latest_messages", "open_chats"]
 
 LISTED_CHANNELS = 20
 
@@ -39,12 +40,15 @@ class Chats:
         """By channel."""
         return {stretch.channel.name: stretch.channel.format for stretch in self._stretches}
 
-    def documents(self, channel: str | None = None) -> Iterator[Document]:
-        """Channel by channel, oldest first, before any is dropped for its size or language."""
+    def documents(self, channel: str | None = None, addresses: bool = True) -> Iterator[Document]:
+        """Channel by channel, oldest first, before any is dropped for its size or language.
+
+        Without `addresses`, those that were typed stay in the texts, for a `LiveChat` to find.
+        """
         for stretch in self._stretches:
             if channel in (None, stretch.channel.name):
                 dropped: Counter[str] = Counter()
-                for document in documents_of(self._job, stretch, dropped):
+                for document in documents_of(self._job, stretch, dropped, addresses):
                     self.account.fates["lines"][KEPT] += len(document)
                     yield document
                 self.account.fates["lines"].update(+dropped)
@@ -58,8 +62,11 @@ class Chats:
 
 
 @contextmanager
-def open_chats(logs: str | Path, options: BuildOptions | None = None) -> Iterator[Chats]:
-    """Of any file or folder that `build` reads. Refuses logs in which no message can be read."""
+def open_chats(logs: str | Path, options: BuildOptions | None = None, for_own_use: bool = False) -> Iterator[Chats]:
+    """Of any file or folder that `build` reads. Refuses logs in which no message can be read.
+
+    With `for_own_use`, logs of a single chat need no proof of being a channel, unless something marks them as private.
+    """
     logs, options = Path(logs), options or BuildOptions()
     if options.format:
         reader_named(options.format)
@@ -72,7 +79,7 @@ def open_chats(logs: str | Path, options: BuildOptions | None = None) -> Iterato
                 for result in read_files(job, tasks, whole_days=False):
                     channels.add(result)
                 advance(len(tasks))
-        stretches = list(channels.admitted())
+        stretches = list(channels.admitted(needs_proof=not for_own_use or len(channels.all) > 1))
         if not stretches:
             raise MarsError(f"No messages in {logs}: {account.why_nothing()}")
         yield Chats(job, stretches, account)
@@ -80,16 +87,14 @@ def open_chats(logs: str | Path, options: BuildOptions | None = None) -> Iterato
 
 def latest_messages(logs: Path, options: BuildOptions, channel: str | None, count: int) -> list[Message]:
     """The last messages of a channel, whichever days they fall on."""
-    with open_chats(logs, options) as chats:
+    with open_chats(logs, options, for_own_use=True) as chats:
         documents = chats.documents(chats.channel_named(channel))
         return list(deque((message for document in documents for message in document.messages), count))
 
 
 def as_stored(messages: Sequence[Message]) -> list[Message]:
     """A conversation from Python, with masks and addresses. Messages without text are left out."""
-    plain = [
-        message._replace(speaker=_nick(message.speaker), addressee=_nick(message.addressee)) for message in messages
-    ]
+    plain = [message._replace(speaker=nick(message.speaker), addressee=nick(message.addressee)) for message in messages]
     cleaned = [clean_log(Log("", one.day, [one]), Source(), Counter()).messages for one in plain]
     spoken = without_empty([message for some in cleaned for message in some], Counter())
     return finish(Document("", None, spoken), irc=False).messages
@@ -104,9 +109,3 @@ def day_and_time(written: str) -> tuple[str | None, str]:
     except ValueError as error:
         raise MarsError(f"The time {written!r:.50} {error}. Write it as 18:05 or 2024-01-31 18:05.") from None
     return day_of(time), clock_of(time)
-
-
-def _nick(name: str | None) -> str:
-    """`@ann` is ann."""
-    name = clean(name or "")
-    return name.removeprefix("@") or name

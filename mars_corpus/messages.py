@@ -30,8 +30,7 @@ class Message(NamedTuple):
 
     def addressed(self, addressee: str, text: str) -> "Message":
         """As `_replace` would give it, in a third of the time."""
-        line, time, speaker, _, _, *rest = self
-        return Message(line, time, speaker, text, addressee, *rest)
+        return Message(self.line, self.time, self.speaker, text, addressee, *self[5:])
 
     def as_record(self, channel: str) -> dict[str, Any]:
         """As `preview --jsonl` prints it."""

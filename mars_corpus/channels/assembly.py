@@ -6,12 +6,15 @@ from itertools import groupby, pairwise
 
 from mars_corpus.channels.repeats import without_copies, without_playback
 from mars_corpus.documents.addresses import Roster, count_addressed
-from mars_corpus.documents.document import Document, finish, renamed, without_empty
+from mars_corpus.documents.document import Document, renamed, without_empty
 from mars_corpus.messages import Log, Message
 
 
 def assemble(logs: Iterable[Log], irc: bool, min_addressed: int, dropped: Counter[str]) -> Iterator[Document]:
-    """Each document runs until a day ends with `min_addressed` addressed messages in it. The last may have fewer."""
+    """Each document runs until a day ends with `min_addressed` addressed messages in it. The last may have fewer.
+
+    The texts are still as they were typed.
+    """
     by_day: dict[str, list[Log]] = defaultdict(list)
     for log in logs:
         by_day[log.day or ""].append(log)
@@ -31,7 +34,7 @@ def assemble(logs: Iterable[Log], irc: bool, min_addressed: int, dropped: Counte
     for own in _enough_days(messages, aliases, irc, min_addressed):
         own_logs = [log for day in dict.fromkeys(message.day for message in own) for log in by_day[day or ""]]
         present = {shown[account]: account for log in own_logs for account in log.accounts}
-        document = Document(
+        yield Document(
             channel=own_logs[0].channel,
             day=own[0].day,
             messages=_with_lines(own, by_id),
@@ -39,7 +42,6 @@ def assemble(logs: Iterable[Log], irc: bool, min_addressed: int, dropped: Counte
             aliases={name: list(dict.fromkeys(_names_in(own_logs, account))) for name, account in present.items()},
             accounts=present,
         )
-        yield finish(document, irc)
 
 
 def _in_order(logs: Sequence[Log]) -> list[Message]:
@@ -86,7 +88,7 @@ def _shown_names(accounts: Mapping[str, Sequence[str]]) -> dict[str, str]:
 
 def _with_reply_author(message: Message, by_id: Mapping[str, Message]) -> Message:
     origin = message.origin
-    if origin.reply_author is None and origin.reply_id in by_id:
+    if origin.reply_author is None and origin.reply_id and origin.reply_id in by_id:
         return message._replace(origin=origin._replace(reply_author=by_id[origin.reply_id].speaker))
     return message
 

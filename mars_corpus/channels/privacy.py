@@ -50,7 +50,7 @@ class Evidence:
         self.has_group |= other.has_group
         self.people = set(sorted(self.people | other.people)[:GROUP])
 
-    def why_private(self) -> str:
+    def why_private(self, needs_proof: bool) -> str:
         """Empty for a channel that may go in."""
         if self.said_private:
             return "its export marks it as private"
@@ -58,7 +58,7 @@ class Evidence:
             return ""
         if self.named_after_a_speaker:
             return "its log is named after one of its speakers"
-        if self.said_public or self.has_group or len(self.people) >= GROUP:
+        if self.said_public or self.has_group or len(self.people) >= GROUP or not needs_proof:
             return ""
         return "nothing shows that it is more than two people talking"
 

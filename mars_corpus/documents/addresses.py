@@ -93,7 +93,7 @@ def irc_address(message: Message, roster: Roster) -> Message:
 def platform_address(message: Message, roster: Roster) -> Message:
     """A recorded addressee comes first, then a name at the start, then a reply link, then the one person mentioned."""
     text = message.text
-    mentions = [mention for mention in _mentions(message, roster) if mention.person != message.speaker]
+    mentions = [mention for mention in mentions_in(message, roster) if mention.person != message.speaker]
     first = mentions[0] if mentions else None
     opens_a_list = first is not None and first.start == 0 and bool(ANOTHER_FOLLOWS.match(text, first.end))
     mentioned = {mention.person for mention in mentions}
@@ -116,7 +116,7 @@ def platform_address(message: Message, roster: Roster) -> Message:
     return message.addressed(addressee, rest)
 
 
-def _mentions(message: Message, roster: Roster) -> list[Mention]:
+def mentions_in(message: Message, roster: Roster) -> list[Mention]:
     """In order. Those in code or in a quotation, and possessives such as `@ann's`, do not count."""
     text = message.text
     found: dict[int, Mention] = {}

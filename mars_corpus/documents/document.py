@@ -123,11 +123,16 @@ def without_empty(messages: list[Message], dropped: Counter[str]) -> list[Messag
     return kept
 
 
-def finish(document: Document, irc: bool) -> Document:
-    """One spelling per nick, then masks, then addresses. Nothing rewrites a text before the masks have seen it."""
+def with_masks(document: Document) -> Document:
+    """And with one spelling per nick. Nothing may rewrite a text before the masks have seen it."""
     document = _with_masked_names(_with_one_spelling(document))
+    return document.with_texts(mask_all(document.texts))
+
+
+def finish(document: Document, irc: bool) -> Document:
+    """Masks, then addresses."""
+    document = with_masks(document)
     roster = Roster(document.speakers, document.aliases)
-    document = document.with_texts(mask_all(document.texts))
     return remask(document, replace(document, messages=find_addresses(document.messages, roster, irc)))
 
 

@@ -64,7 +64,8 @@ class NameFinder:
             return text
         found = list(TOKEN.finditer(text))
         tokens = [fold(match[0]) for match in found]
-        pieces, done = [], 0
+        pieces: list[str] = []
+        done = 0
         for at, token in enumerate(tokens):
             for wanted, name in self._by_first_token.get(token, ()):
                 start = found[at].start()

@@ -50,11 +50,11 @@ class Channels:
         for key, channel in result.channels.items():
             self.all[key].add(channel)
 
-    def admitted(self) -> Iterator[Stretch]:
+    def admitted(self, needs_proof: bool = True) -> Iterator[Stretch]:
         """The stretches of those that pass the gate. The others go into the account."""
         private = set()
         for key, channel in sorted(self.all.items()):
-            reason = "" if self.options.include_private else channel.evidence.why_private()
+            reason = "" if self.options.include_private else channel.evidence.why_private(needs_proof)
             if reason:
                 private.add(key)
                 self.account.add_private(key.name, reason, Stretch(key, channel.pieces).messages)

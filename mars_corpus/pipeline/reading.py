@@ -49,7 +49,8 @@ class FileResult:
 
 
 def file_tasks(files: Iterable[InputFile], earlier: EarlierInventory | None = None) -> Iterator[list[FileTask]]:
-    tasks = (FileTask(number, where, earlier and earlier.entry(where.name)) for number, where in enumerate(files))
+    inventory = earlier or EarlierInventory(None)
+    tasks = (FileTask(number, where, inventory.entry(where.name)) for number, where in enumerate(files))
     return batches(tasks, lambda task: task.where.size, BATCH_BYTES)
 
 

@@ -10,7 +10,7 @@ from mars_corpus.channels import spool
 from mars_corpus.channels.assembly import assemble
 from mars_corpus.channels.stretches import Stretch
 from mars_corpus.documents import languages
-from mars_corpus.documents.document import Document
+from mars_corpus.documents.document import Document, finish, with_masks
 from mars_corpus.documents.pseudonyms import pseudonymize
 from mars_corpus.documents.sources import Source, source_for
 from mars_corpus.options import BuildOptions
@@ -25,10 +25,11 @@ Sampled = tuple[Document, Draw]
 IN_DROPPED_DOCUMENT = "in a dropped document"
 
 
-def documents_of(job: Job, stretch: Stretch, dropped: Counter[str]) -> Iterator[Document]:
+def documents_of(job: Job, stretch: Stretch, dropped: Counter[str], addresses: bool = True) -> Iterator[Document]:
     logs = spool.read_logs(stretch.channel.name, stretch.pieces)
     irc = reader_named(stretch.channel.format, job.readers).irc
-    return assemble(logs, irc, job.options.min_addressed, dropped)
+    for document in assemble(logs, irc, job.options.min_addressed, dropped):
+        yield finish(document, irc) if addresses else with_masks(document)
 
 
 def sample_stretches(job: Job, stretches: Sequence[Stretch]) -> tuple[Outcome, list[ScratchRow]]:

@@ -22,7 +22,7 @@ from mars_corpus.options import BuildOptions
 from mars_corpus.readers.folders import InputFile, check_size, open_archive
 
 MAX_WHOLE_BYTES = 256 * 2**20  # of a file that is read in one piece, through `text` or `lines`
-MAX_LINE_CHARACTERS = 100_000
+MAX_LINE_CHARACTERS = 1_000_000
 HEAD_CHARACTERS = 16_384
 BLOCK_CHARACTERS = 2**20
 DAY_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?([01]\d)[-_.]?([0-3]\d)(?!\d)")
@@ -106,8 +106,8 @@ class LogFile:
             lines += some
         return lines
 
-    def stream_lines(self, longest: int = MAX_LINE_CHARACTERS) -> Iterator[str]:
-        for some in self._line_blocks(longest):
+    def stream_lines(self) -> Iterator[str]:
+        for some in self._line_blocks():
             yield from some
 
     def blocks(self) -> Iterator[str]:
@@ -138,7 +138,7 @@ class LogFile:
 
     def digest(self) -> str:
         with self._stored() as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
 
     def beside(self, relative: str) -> "LogFile | None":
         """Another file that this one's meaning depends on, such as `../users.json`. None if it is absent."""
@@ -152,15 +152,15 @@ class LogFile:
             found = InputFile(relative, self.where.path, member, listed.file_size) if listed else None
         return LogFile(found, self.options) if found else None
 
-    def _line_blocks(self, longest: int = MAX_LINE_CHARACTERS) -> Iterator[list[str]]:
+    def _line_blocks(self) -> Iterator[list[str]]:
         unfinished, count, ending = "", 0, None
         for block in self.blocks():
             ending = ending or ("\r\n" if "\n" in block else "\r")
             *lines, unfinished = _plain(unfinished + block, ending).split("\n")
-            if len(worst := max([*lines, unfinished], key=len)) > longest:
+            if len(worst := max([*lines, unfinished], key=len)) > MAX_LINE_CHARACTERS:
                 raise MarsError(
                     f"{self.path}, line {count + [*lines, unfinished].index(worst) + 1}, is over the limit of "
-                    f"{longest:,} characters. Shorten the line or move the file away."
+                    f"{MAX_LINE_CHARACTERS:,} characters. Shorten the line or move the file away."
                 )
             count += len(lines)
             yield lines

@@ -86,7 +86,7 @@ def _add_message(number: int, event: Event, display_names: dict[str, list[str]],
     if reply_id and (quote := QUOTED_REPLY.match(text)):
         text, reply_author = text[quote.end() :], account(quote[1])
 
-    mentions = []
+    mentions: list[tuple[str, str]] = []
     for user, label in PILL.findall(exports.text_of(content.get("formatted_body")).rpartition("</mx-reply>")[2]):
         label = html.unescape(label).removeprefix("@")
         key = account(unquote(user), label)

@@ -12,9 +12,10 @@ from safetensors import SafetensorError, safe_open
 from tokenizers import Tokenizer
 
 from mars_corpus.errors import MarsError
+from mars_model.data.ngrams import MAX_CHARACTERS
 from mars_model.embeddings.cache import cache_folder, cached
 from mars_model.embeddings.pretrained import find_model, quiet_transformers
-from mars_model.embeddings.vectors import MAX_CHARACTERS, Vectors
+from mars_model.embeddings.vectors import Vectors
 from mars_model.extras import require_modules
 
 REMEDY = "Check the name and the connection, or give a model's folder or a vector file to --embeddings."

@@ -11,8 +11,9 @@ import numpy as np
 import torch
 from scipy import sparse
 
+from mars_model.data.ngrams import MAX_CHARACTERS
+
 WORD = re.compile(r"\w++(?:[-'./:@+]++\w++)*+|[^\w\s]++")
-MAX_CHARACTERS = 400  # of a message that any model reads
 CHUNK = 20_000
 
 

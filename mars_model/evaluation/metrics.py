@@ -108,7 +108,7 @@ def _merged(outcomes: Sequence[Outcomes]) -> list[Outcomes]:
     if len(languages) == len(outcomes):
         return list(outcomes)
     weight = len(languages) / len(outcomes)
-    return [parts[0]._replace(values=weight * sum(part.values for part in parts)) for parts in languages.values()]
+    return [parts[0]._replace(values=weight * np.sum([one.values for one in parts], 0)) for parts in languages.values()]
 
 
 def hits(samples: Samples, choices: Choices, size: int) -> np.ndarray:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from mars_corpus.errors import MarsError
 from mars_corpus.messages import Log
-from mars_corpus.readers.logfile import LogFile, Reader
+from mars_corpus.readers.logfile import MAX_LINE_CHARACTERS, LogFile, Reader
 from mars_corpus.readers.tables.columns import REQUIRED, Chosen, find_columns
-from mars_corpus.readers.tables.rows import FIRST_LINES, MAX_CELL_CHARACTERS, Cells, logs_of, note_unused
+from mars_corpus.readers.tables.rows import FIRST_LINES, Cells, logs_of, note_unused
 
 DELIMITERS = ",;\t|"
 STARTS_WITH_A_TIME = re.compile(r"\[?\d{1,4}[:/.-]\d")  # as a log's line does, and no header
@@ -71,9 +71,9 @@ def read_csv(file: LogFile, chosen: Chosen = (), like: Log | None = None, platfo
 
 
 def _csv_rows(file: LogFile, layout: CsvLayout) -> Iterator[tuple[int, Cells]]:
-    csv.field_size_limit(MAX_CELL_CHARACTERS)
+    csv.field_size_limit(MAX_LINE_CHARACTERS)
     width, places = len(layout.headings), layout.places.items()
-    lines = (line + "\n" for line in islice(file.stream_lines(MAX_CELL_CHARACTERS), layout.lines_above, None))
+    lines = (line + "\n" for line in islice(file.stream_lines(), layout.lines_above, None))
     is_spaced = layout.has_header and f"{layout.delimiter} " in file.head.splitlines()[layout.lines_above]
     reader = csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=is_spaced, strict=True)
     line = layout.lines_above + 1

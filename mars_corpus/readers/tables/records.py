@@ -14,7 +14,7 @@ from mars_corpus.messages import Log
 from mars_corpus.readers import exports
 from mars_corpus.readers.logfile import LogFile, Reader
 from mars_corpus.readers.tables.columns import KNOWN, find_columns
-from mars_corpus.readers.tables.rows import FIRST_LINES, MAX_CELL_CHARACTERS, Cells, logs_of, note_unused
+from mars_corpus.readers.tables.rows import FIRST_LINES, Cells, logs_of, note_unused
 
 
 def flattened(record: Any, prefix: str = "") -> dict[str, Any]:
@@ -74,7 +74,7 @@ def read_jsonl(file: LogFile) -> Iterator[Log]:
     note_unused(file, next(first_json_lines(file)), columns.values())
 
     def rows() -> Iterator[tuple[int, Cells]]:
-        for number, line in enumerate(file.stream_lines(MAX_CELL_CHARACTERS), 1):
+        for number, line in enumerate(file.stream_lines(), 1):
             try:
                 yield number, _json_cells(json.loads(line) if line.strip() else {}, columns)
             except exports.MALFORMED:

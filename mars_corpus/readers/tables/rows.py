@@ -11,7 +11,6 @@ from mars_corpus.readers.logfile import LogFile
 from mars_corpus.readers.times import CLOCK, TimeColumn
 
 FIRST_LINES = 20  # that are searched for a header or for keys
-MAX_CELL_CHARACTERS = 1_000_000
 NO_ONE = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null", "\\n"}
 WHOLE_NUMBER = re.compile(r"\d+\.0")  # as pandas writes a column of numbers that has gaps
 Cells = dict[str, str]  # by role

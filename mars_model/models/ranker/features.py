@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mars_model.data.features import Features
 from mars_model.data.samples import MINUTES_A_DAY, NOBODY, OUTSIDER
 
-Features = dict[str, np.ndarray]
 HALF_A_DAY = MINUTES_A_DAY // 2
 TYPICAL_DISTANCE = 8  # messages
 
@@ -135,15 +135,6 @@ def pair_features(naming: Naming) -> Features:
         "names_them": naming.by_words.transpose(0, 2, 1),
         "nearly_names_them": naming.by_letters.transpose(0, 2, 1),
     }
-
-
-def stack(features: Features) -> np.ndarray:
-    """One array, with the features along a new last axis."""
-    shape = np.broadcast_shapes(*(values.shape for values in features.values()))
-    stacked = np.empty((*shape, len(features)), np.float32)
-    for at, values in enumerate(features.values()):
-        stacked[..., at] = values
-    return stacked
 
 
 def _minutes_between(earlier: np.ndarray, later: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from mars_model.data.features import Features, stack
 from mars_model.data.samples import NOBODY, Inputs
 from mars_model.embeddings.pieces import InputVectors
 from mars_model.embeddings.vectors import Bags, Vectors
@@ -18,7 +19,7 @@ from mars_model.models.base import IMPOSSIBLE, Output
 from mars_model.models.frozen import FrozenVectorModel
 from mars_model.models.ranker import features
 from mars_model.models.ranker.blocks import AgentReader, ContextReader, Matcher, PairScorer
-from mars_model.models.ranker.features import Context, Features
+from mars_model.models.ranker.features import Context
 from mars_model.models.ranker.names import NameEvidence, loss_if_named, short_form, take_out_names
 from mars_model.models.ranker.texts import RARE, Reading, TextEncoder
 from mars_model.models.settings import Settings
@@ -138,7 +139,7 @@ class Ranker(FrozenVectorModel):
         return Output(pairs=prior[..., None] + fit, addressees=prior, features=agents.vectors[:, 0])
 
     def _stack(self, named: Features) -> Tensor:
-        return self.tensor(features.stack(named))
+        return self.tensor(stack(named))
 
     def _nick_rarity(self, inputs: Inputs) -> np.ndarray:
         """[B, A] From -1, for a nick that is the commonest word, to 0 for one that is no word."""

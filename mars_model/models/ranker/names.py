@@ -16,8 +16,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import one_hot, softplus
 
+from mars_model.data.ngrams import MAX_CHARACTERS
 from mars_model.data.samples import Inputs
-from mars_model.embeddings.vectors import MAX_CHARACTERS
 
 # Where the name stands, and the assumed share of replies that name their addressee so.
 PLACES = {"start": 0.04, "end": 0.08, "inside": 0.02}

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from mars_model.embeddings.vectors import MAX_CHARACTERS
-
+MAX_CHARACTERS = 400  # of a message that any model reads
 BITS = 20
 KINDS = ("words", "letters", "shapes")
 LETTER_SIZES, SHAPE_SIZES = (3, 4), (1, 2, 3, 4)

@@ -1,0 +1,122 @@
+"""Chats with what is known of their replies: people's annotations, recorded reply links, or typed addresses."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from mars_corpus.chats import LiveChat, open_chats
+from mars_corpus.errors import MarsError
+from mars_corpus.messages import Message
+from mars_corpus.options import BuildOptions
+from mars_corpus.release import MANIFEST, Release
+from mars_corpus.release.schema import CORPUS_SUFFIX, from_arrow
+from mars_model.threads.measures import threads_of
+from mars_model.threads.turns import Turn, TurnMaker
+
+ANNOTATIONS, RAW = ".annotation.txt", ".raw.txt"
+UNKNOWN_LANGUAGE = "und"
+
+
+@dataclass(frozen=True)
+class LabelledChat:
+    name: str
+    language: str
+    turns: list[Turn]
+    lines: list[int]  # of each turn; they need be distinct only where there are links
+    links: set[tuple[int, int]] = field(default_factory=set)  # (earlier, later) lines; equal where a thread starts
+    is_annotated: bool = False  # if not, nothing is known of a message without a link
+
+    @cached_property
+    def parents(self) -> dict[int, list[int]]:
+        """For each labelled turn, the turns that it replies to, or itself."""
+        place = {line: at for at, line in enumerate(self.lines)}
+        parents = defaultdict(list)
+        for earlier, later in sorted(self.links):
+            if earlier in place and later in place:
+                parents[place[later]].append(place[earlier])
+        return dict(parents)
+
+    @cached_property
+    def threads(self) -> np.ndarray:
+        """[turns] Equal for turns that the links connect."""
+        return threads_of(self.links, self.lines)
+
+    def addressees(self) -> dict[int, set[str | None]]:
+        """For each labelled turn, whom it is for. None is the room. One with several parents may have several."""
+        found: dict[int, set[str | None]] = {}
+        for at, parents in sorted(self.parents.items()):
+            turn, people = self.turns[at], set[str | None]()
+            for parent in parents:
+                if parent == at:
+                    people.add(None)
+                elif self.turns[parent].speaker != turn.speaker:
+                    people.add(self.turns[parent].speaker)
+                elif parent in found or self.turns[parent].addressee:
+                    people |= found.get(parent) or {self.turns[parent].addressee}
+            if turn.addressee or people:
+                found[at] = {turn.addressee} if turn.addressee else people
+        return found
+
+
+def read_labelled(path: Path, options: BuildOptions, split: str = "train") -> list[LabelledChat]:
+    """From annotated files, from the `split` of a release, or from any logs."""
+    if (path / MANIFEST).is_file():
+        return list(_from_release(Release(path), split))
+    annotations = [path] if path.name.endswith(ANNOTATIONS) else sorted(path.glob(f"**/*{ANNOTATIONS}"))
+    if annotations:
+        return [_annotated(file, options) for file in annotations]
+    return list(_from_logs(path, options))
+
+
+def _from_release(release: Release, split: str) -> Iterator[LabelledChat]:
+    for language in release.require((), split):
+        for table in release.tables(language + CORPUS_SUFFIX, split):
+            for name, messages in zip(table["document"].to_pylist(), table["messages"], strict=True):
+                yield _with_recorded_links(name, language, from_arrow(messages.values))
+
+
+def _from_logs(path: Path, options: BuildOptions) -> Iterator[LabelledChat]:
+    with open_chats(path, options, for_own_use=True) as chats:
+        for document in chats.documents():
+            yield _with_recorded_links(document.name, UNKNOWN_LANGUAGE, document.messages)
+
+
+def _with_recorded_links(name: str, language: str, messages: Sequence[Message]) -> LabelledChat:
+    place = {message.line: at for at, message in enumerate(messages)}
+    links = {
+        (message.reply_to, message.line)
+        for at, message in enumerate(messages)
+        if message.reply_to is not None and place.get(message.reply_to, at) < at
+    }
+    return LabelledChat(name, language, list(map(TurnMaker(), messages)), [one.line for one in messages], links)
+
+
+def _annotated(annotations: Path, options: BuildOptions) -> LabelledChat:
+    name = annotations.name.removesuffix(ANNOTATIONS)
+    log = annotations.with_name(name + RAW)
+    if not log.is_file():
+        raise MarsError(f"{annotations} has no log beside it. Put that in {log.name}.")
+    live = LiveChat()
+    with open_chats(log, replace(options, include_private=True)) as chats:
+        documents = list(chats.documents(chats.channel_named(None), addresses=False))
+    messages = [live.add(one, some.aliases.get(one.speaker, ())) for some in documents for one in some.messages]
+    links = set(_read_links(annotations))
+    turns, lines = list(map(TurnMaker(), messages)), [message.line for message in messages]
+    chat = LabelledChat(name, UNKNOWN_LANGUAGE, turns, lines, links, is_annotated=True)
+    if not chat.parents:
+        raise MarsError(f"{annotations} links no messages of {log.name}. A row is two line numbers, counted from 0.")
+    return chat
+
+
+def _read_links(path: Path) -> Iterable[tuple[int, int]]:
+    """The file counts lines from 0."""
+    for number, row in enumerate(path.read_text("utf-8-sig", "replace").splitlines(), 1):
+        cells = row.replace(",", " ").split()[:2]
+        if len(cells) == 2 and all(map(str.isdecimal, cells)):
+            yield min(map(int, cells)) + 1, max(map(int, cells)) + 1
+        elif cells:
+            raise MarsError(f"{path}, line {number}, is not two line numbers, as in `993 1000 -`. Fix or remove it.")

@@ -1,0 +1,84 @@
+"""A trained threads model, and its folder. No torch."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save
+from scipy.special import softmax
+
+from mars_corpus.errors import MarsError
+from mars_corpus.support.files import write_json, written_aside
+from mars_model.threads.features import see
+from mars_model.threads.lexicon import Lexicon
+from mars_model.threads.network import Config, Network, Operations, no_links
+from mars_model.threads.turns import PADDING, WINDOW, Turn
+
+FORMAT, FORMAT_VERSION = "m-ars threads model", 1
+CONFIG, WEIGHTS, CARD = "config.json", "model.safetensors", "README.md"
+SHIPPED = Path(__file__).with_name("shipped")
+AT_ONCE = 64  # messages
+
+
+@dataclass(frozen=True)
+class ThreadsModel:
+    config: Config
+    weights: Mapping[str, np.ndarray]
+    lexicon: Lexicon
+    temperature: float = 1.0
+    facts: dict[str, Any] = field(default_factory=dict)  # how it was trained, and on which chats
+
+    @classmethod
+    def load(cls, folder: Path) -> "ThreadsModel":
+        stored = read_config(folder)
+        try:
+            tensors = load_file(folder / WEIGHTS)
+            lexicon = Lexicon(*(tensors.pop(f"lexicon_{name}") for name in ("idf", "words", "topics")))
+            return cls(Config(**stored["network"]), tensors, lexicon, stored["temperature"], stored["training"])
+        except (SafetensorError, FileNotFoundError, KeyError):
+            raise MarsError(f"{folder} is unfinished or damaged. Run its `mars-model train-threads` again.") from None
+
+    def save(self, folder: Path) -> None:
+        """The weights come last: a folder that has them is finished."""
+        write_config(folder, self.facts, network=asdict(self.config), temperature=self.temperature)
+        lexicon = {f"lexicon_{name}": values for name, values in asdict(self.lexicon).items()}
+        with written_aside(folder / WEIGHTS) as aside:
+            aside.write_bytes(save({**self.weights, **lexicon}))
+
+
+class LinkReader:
+    """Reads one chat's turns in order, any number at a time, and holds only the last WINDOW."""
+
+    def __init__(self, model: ThreadsModel) -> None:
+        self._model, self._network = model, Network(model.config, model.weights, Operations())
+        self._window, self._links = [PADDING] * WINDOW, no_links(model.config)
+
+    def __call__(self, turns: Sequence[Turn]) -> np.ndarray:
+        """[turns, CHOICES] The probability of starting a thread, then of replying to each message, the latest first."""
+        logits = []
+        for start in range(0, len(turns), AT_ONCE):
+            known = [*self._window, *turns[start : start + AT_ONCE]]
+            rounds, self._links = self._network(see(known, self._model.lexicon), self._links)
+            self._window = known[-WINDOW:]
+            logits.append(rounds[-1])
+        return softmax(np.concatenate(logits).astype(float) / self._model.temperature, 1)
+
+
+def write_config(folder: Path, facts: dict[str, Any], **more: Any) -> None:
+    write_json(folder / CONFIG, {"format": FORMAT, "format_version": FORMAT_VERSION, **more, "training": facts})
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    try:
+        stored = json.loads((folder / CONFIG).read_bytes())
+        if stored["format"] != FORMAT:
+            raise ValueError
+        if stored["format_version"] > FORMAT_VERSION:
+            raise MarsError(f"{folder} was made by a newer version of M-ARS. Upgrade the package to read it.")
+    except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+        raise MarsError(f"{folder} is not a threads model. Make one with `mars-model train-threads`.") from None
+    return stored
