@@ -8,8 +8,8 @@ import pytest
 import torch
 
 from mars_corpus.crawl.crawler import crawl
-from mars_model import Selector, runs
-from mars_model.models import MODELS
+from mars_model import Selector
+from mars_model.runs.tensors import write_tensors
 from tests.support.commands import succeeds
 from tests.support.logs import write, write_day
 from tests.support.site import Site
@@ -20,7 +20,8 @@ STORED = Path(__file__).with_name("stored")
 def test_release_1_is_read_and_can_be_rebuilt():
     shutil.copytree(STORED / "release-1", "m-ars")
     assert json.loads(succeeds("mars-model", "baseline", "--json"))[0]["samples"] == 11
-    succeeds("mars-corpus", "audit")
+    for command in (["audit", "--write-card"], ["stats", "--html"], ["show"], ["publish", "us/m-ars", "--dry-run"]):
+        succeeds("mars-corpus", *command)
     write_day("logs")
     succeeds("mars-corpus", "build")
 
@@ -34,21 +35,21 @@ def test_crawl_1_is_not_fetched_again():
         assert crawl([2020], base_url=site.url, delay=0).present == 1
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", ["ranker", "dynamic"])
 def test_run_1_gives_the_same_probabilities(name):
     """The weights follow from their stored names and shapes, so that no large file is needed."""
     stored = json.loads((STORED / f"run-1-{name}.json").read_text())
     write("run/config.json", json.dumps(stored["config"]))
     write("run/metrics.json", "[]")
     vectors = {"words": torch.tensor(list(b"en:grub\nen:disk\nen:is"), dtype=torch.uint8), "rows": torch.eye(3).half()}
-    runs.write_tensors(Path("run/vectors.safetensors"), vectors)
+    write_tensors(Path("run/vectors.safetensors"), vectors)
     weights = {}
     for key, shape in stored["shapes"].items():
         waves = (
             (torch.arange(torch.Size(shape).numel(), dtype=torch.double) % 997 + len(key)).square().sin().view(shape)
         )
         weights[key] = (100 + 90 * waves).to(torch.uint8) if "rarity" in key else (waves / 2).float()
-    runs.write_tensors(Path("run/model.safetensors"), weights)
+    write_tensors(Path("run/model.safetensors"), weights)
 
     prediction = Selector.from_pretrained("run").predict(stored["conversation"])
     found = [entry["probability"] for key in ("addressees", "responses") for entry in prediction[key]]

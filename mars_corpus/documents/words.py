@@ -1,6 +1,7 @@
 """Which words are ordinary, and which are people's names. The lists load on first use."""
 
 import pkgutil
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 from math import log10
@@ -23,8 +24,9 @@ def personal_names() -> frozenset[str]:
 
     names: set[str] = set()
     for locale in pkgutil.iter_modules(person.__path__):
-        provider = import_module(f"{person.__name__}.{locale.name}").Provider
-        names.update(name.casefold() for name in provider.first_names)
+        listed = import_module(f"{person.__name__}.{locale.name}").Provider.first_names
+        if isinstance(listed, Iterable):  # a few locales compute theirs
+            names.update(name.casefold() for name in listed)
     return frozenset(names)
 
 

@@ -4,7 +4,7 @@ import re
 
 from mars_corpus.readers.logfile import LogFile
 from mars_corpus.readers.tables.columns import KNOWN, REQUIRED
-from mars_corpus.readers.tables.delimited import DELIMITERS, LIKE_A_TIME, first_row
+from mars_corpus.readers.tables.delimited import DELIMITERS, LIKE_A_TIME, TABLE_NAME, first_row
 from mars_corpus.readers.tables.records import first_json_lines, json_arrays
 
 SPREADSHEET = re.compile(r".*\.(?:xls[xmb]?|ods|numbers)", re.IGNORECASE)
@@ -23,7 +23,7 @@ def advice(file: LogFile) -> str:
 
     lines = file.head.lstrip().splitlines(keepends=True)
     cells = first_row(lines, max(DELIMITERS, key=lines[0].count))
-    if len(cells) >= len(REQUIRED) and re.search(r"\.(?:csv|tsv|tab)$", file.name, re.IGNORECASE):
+    if len(cells) >= len(REQUIRED) and TABLE_NAME.search(file.name):
         below = first_row(lines[1:], max(DELIMITERS, key=lines[0].count))
         has_header = not any(map(LIKE_A_TIME.fullmatch, cells)) and len(below) == len(cells)
         examples = {str(position): cell for position, cell in enumerate(below if has_header else cells, 1)}

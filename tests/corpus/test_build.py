@@ -10,9 +10,7 @@ import pytest
 from mars_corpus.build import build
 from mars_corpus.documents.sources import Source
 from mars_corpus.errors import MarsError
-from mars_corpus.options import BuildOptions
-from mars_corpus.pipeline import plan
-from mars_corpus.pipeline import reading as survey
+from mars_corpus.pipeline import plan, reading
 from mars_corpus.release import Release
 from tests.support import formats
 from tests.support.commands import refuses, succeeds
@@ -20,7 +18,7 @@ from tests.support.logs import built, conversation, messages, rows, site_lines, 
 
 
 def test_any_number_of_workers_gives_the_same_bytes(logs, monkeypatch):
-    monkeypatch.setattr("mars_corpus.pipeline.reading.BATCH_FILES", 3)
+    monkeypatch.setattr(reading, "BATCH_BYTES", 10_000)
     monkeypatch.setattr(plan, "SHARD_MESSAGES", 100)
     for workers in (1, 3):
         release = build(logs, f"out{workers}", workers=workers).release
@@ -85,8 +83,8 @@ def test_a_rebuild_reads_only_what_it_must_and_equals_a_cold_build(monkeypatch, 
     write_archive("logs", days=5)
     built(split=(100, 0, 0), **options)
     write_day("logs", day=6)
-    read, real = [], survey._read
-    monkeypatch.setattr(survey, "_read", lambda job, file, entry: read.append(entry.name) or real(job, file, entry))
+    read, real = [], reading._reader_of
+    monkeypatch.setattr(reading, "_reader_of", lambda job, file: read.append(file.where.name) or real(job, file))
     built(split=(100, 0, 0), **options)
     assert read == ["2020/01/06/#ubuntu.txt"]
     built(out="cold", split=(100, 0, 0), **options)
@@ -166,18 +164,11 @@ def test_a_newer_format_is_refused():
     assert "Upgrade" in refuses("mars-corpus", "stats", "out")
 
 
-def test_the_card_claims_the_public_domain_for_ubuntu_alone(release):
-    card = (release.folder / "README.md").read_text()
-    assert "license_name: public-domain" in card
-    assert f"| en | 8 | 480 | {release.rows('en', 'train')} |" in card
-    own = build(formats.ubuntu("logs", conversation()), "own", BuildOptions(), workers=1).release
-    assert "license" not in (own.folder / "README.md").read_text()
-
-
-def test_the_demo_has_every_language_and_a_score(capfd):
-    assert "model-written" in succeeds("mars-corpus", "demo")
+def test_the_demo_has_every_language_and_shows_a_sample_and_the_next_command():
+    output = succeeds("mars-corpus", "demo")
     assert len(Release("m-ars-demo").languages) == 12
-    assert "tfidf" in capfd.readouterr().out
+    assert all(part in output for part in ("model-written", "speaks next", "mars-model baseline"))
+    assert len(output.splitlines()) < 35
 
 
 @pytest.mark.parametrize(
@@ -190,6 +181,7 @@ def test_the_demo_has_every_language_and_a_score(capfd):
             ["torch", "mars_model"],
         ),
         ("import mars_model.baselines, mars_model.evaluation", ["torch"]),
+        ("from mars_model import Selector", ["mars_model.training", "sentence_transformers"]),
     ],
 )
 def test_what_is_not_needed_is_not_imported(program, absent):

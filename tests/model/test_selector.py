@@ -35,6 +35,15 @@ def test_a_conversation_gets_ranked_answers(selector):
     assert [entry["name"] for entry in prediction["addressees"]] == ["bob", "cyd"]
 
 
+@pytest.mark.parametrize("response", ["@bea restart the build", "bea: restart the build", "restart the build, bea"])
+def test_a_name_in_the_response_is_evidence_and_an_address_settles_it(selector, response):
+    said = [("ann", "grub fails"), ("bea", "ann: grub on which disk?"), ("cyd", "is samba down?")]
+    asked = {"context": [{"speaker": by, "text": text} for by, text in said], "speaker": "dan", "responses": [response]}
+    first = selector.predict(asked)["addressees"][0]
+    assert first["name"] == "bea"
+    assert (first["probability"] == 1) == (not response.endswith("bea"))
+
+
 def test_predict_chooses_as_the_evaluator_does(selector, release, samples):
     rows = next(release.tables("en", "test")).to_pylist()
     choices = choose(selector.model, samples)[10]
@@ -97,6 +106,22 @@ def test_a_saved_model_gives_the_same_scores_in_a_fresh_process_and_from_the_hub
     assert not any(str(Path.cwd().parent).encode() in content for content in tree("saved").values())
 
 
+def test_a_private_repository_goes_public_only_in_place_of_its_history(run):
+    program = (
+        f"from mars_model import Selector; selector = Selector.from_pretrained({str(run)!r})\n"
+        "selector.push_to_hub('us/ranker')\n"
+        "try: selector.push_to_hub('us/ranker', private=False)\n"
+        "except Exception as error: print(error)\n"
+        "selector.push_to_hub('us/ranker', private=False, replace_history=True)"
+    )
+    with Hub() as hub:
+        assert b"would become public" in subprocess.check_output(
+            [sys.executable, "-c", program], env=hub.environment("home")
+        )
+    repository = hub.repositories["model", "us/ranker"]
+    assert (repository.private, len(repository.commits)) == (False, 2)
+
+
 def test_saving_spares_other_files(selector):
     selector.save_pretrained("saved")
     for folder in ("saved", "mine"):
@@ -130,10 +155,19 @@ def test_predict_reads_the_end_of_a_log_in_any_format(run):
     assert "--channel" in refuses("mars-model", "predict", run, "ubuntu", "--as", "ann")
 
 
+def test_predict_reads_across_midnight_and_takes_an_at_sign(run):
+    before = [f"2020-01-05 23:5{at},{nick},grub {at}" for at, nick in enumerate(["bob", "cyd", "ann"])]
+    write("chat.csv", ["time,speaker,text", *before, "2020-01-06 00:01,ann,anyone?"])
+    prediction = json.loads(succeeds("mars-model", "predict", run, "chat.csv", "--as", "@ann", "--json"))
+    assert {entry["name"] for entry in prediction["addressees"]} == {"bob", "cyd"}
+
+
 def test_the_readme_example_runs(run, capsys):
     shutil.copytree(run, "runs/ranker")
     (example,) = re.findall(
-        r"```python\n(from mars_model.*?)```", (Path(__file__).parents[2] / "README.md").read_text("utf-8"), re.S
+        r"```python\n(from mars_model import Selector.*?)```",
+        (Path(__file__).parents[2] / "README.md").read_text("utf-8"),
+        re.S,
     )
     exec(example, {})
-    assert capsys.readouterr().out.split()[0] in ("bob", "cyd")
+    assert capsys.readouterr().out == "bob\n"

@@ -1,5 +1,6 @@
 """Running the two commands, in this process or as real ones."""
 
+import json
 import subprocess
 import sys
 import time
@@ -31,6 +32,12 @@ def refuses(command, *arguments):
     (line,) = (line for line in result.stderr.splitlines() if line.startswith("Error: "))
     assert result.stderr.endswith(line + "\n")
     return line
+
+
+def previewed(path, *options, keys=("speaker", "addressee", "text")):
+    """Each message as a build would store it: the values of `keys`, or the value if that is one key."""
+    records = map(json.loads, succeeds("mars-corpus", "preview", path, "--jsonl", *options).splitlines())
+    return [record[keys] if isinstance(keys, str) else tuple(map(record.get, keys)) for record in records]
 
 
 def command_line(command, *arguments):

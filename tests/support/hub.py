@@ -11,18 +11,27 @@ from urllib.parse import parse_qs, unquote, urlsplit
 from tests.support.server import Server
 
 WRITER, READER = "hf_writer", "hf_reader"
+DATE = "2020-01-01T00:00:00.000Z"
 
 
 @dataclass
 class Repository:
     private: bool
     commits: dict = field(default_factory=dict)
+    titles: dict = field(default_factory=dict)
     refs: dict = field(default_factory=dict)
+    large_files: dict = field(default_factory=dict)  # each one's path, by its hash; they outlive their commits
 
-    def commit(self, files):
+    def commit(self, files, title="initial commit"):
         self.refs["main"] = sha = hashlib.sha1(repr((len(self.commits), files)).encode()).hexdigest()
-        self.commits[sha] = files
+        self.commits[sha], self.titles[sha] = files, title
         return sha
+
+    def squash(self):
+        """Tags keep their commits alive."""
+        files, tagged = self.files, {sha for ref, sha in self.refs.items() if ref != "main"}
+        self.commits, self.titles = {sha: self.commits[sha] for sha in tagged}, {}
+        self.commit(files)
 
     @property
     def files(self):
@@ -33,6 +42,7 @@ class Hub(Server):
     def __init__(self):
         super().__init__()
         self.repositories, self.blobs, self.requests = {}, {}, 0
+        self.failure = lambda path: None  # gives an answer in place of the right one, or None
 
     def environment(self, home, token=WRITER):
         """For a process: the libraries read these when they are imported."""
@@ -42,8 +52,10 @@ class Hub(Server):
         self.requests += 1
         address = urlsplit(request.path)
         path, token = unquote(address.path), request.headers.get("Authorization", "").removeprefix("Bearer ")
-        writes = request.command in ("POST", "PUT") and "/paths-info/" not in path and not path.startswith("/lfs/")
-        if writes and token != WRITER:
+        writes = request.command in ("POST", "PUT", "DELETE") and not re.search("/paths-info/|^/lfs/", path)
+        if failure := self.failure(path):
+            answer = failure
+        elif writes and token != WRITER:
             answer = 403, {"error": "Forbidden"}
         elif path.startswith("/lfs/"):
             self.blobs[path[5:]], answer = request.body, (200, {})
@@ -94,6 +106,24 @@ class Hub(Server):
                     if ref != "main"
                 ]
                 return 200, {"branches": [], "converts": [], "tags": tags}
+            case "commits":
+                blank = {"authors": [], "date": DATE, "message": ""}
+                return 200, [blank | {"id": sha, "title": title} for sha, title in reversed(repository.titles.items())]
+            case "super-squash":
+                repository.squash()
+                return 200, {}
+            case "tag" if request.command == "DELETE":
+                del repository.refs[revision]
+                return 200, {}
+            case "lfs-files" if revision == "batch":
+                for oid in json.loads(request.body)["deletions"]["sha"]:
+                    del repository.large_files[oid], self.blobs[oid]
+                return 200, {}
+            case "lfs-files":
+                stored = repository.large_files.items()
+                return 200, [
+                    {"fileOid": oid, "oid": oid, "filename": file, "pushedAt": DATE, "size": 1} for oid, file in stored
+                ]
             case "preupload" | "info" | "commit" | "tag" | "settings":
                 return self.change(repository, action, sha, request.body, name)
         return 404, {"error": "Entry not found"}, {"X-Error-Code": "EntryNotFound", "X-Repo-Commit": sha}
@@ -122,11 +152,11 @@ class Hub(Server):
             value = operation["value"]
             if operation["key"] == "deletedFile":
                 del files[value["path"]]
+            elif "oid" in value:
+                files[value["path"]], repository.large_files[value["oid"]] = self.blobs[value["oid"]], value["path"]
             else:
-                files[value["path"]] = (
-                    self.blobs[value["oid"]] if "oid" in value else base64.b64decode(value["content"])
-                )
-        sha = repository.commit(files)
+                files[value["path"]] = base64.b64decode(value["content"])
+        sha = repository.commit(files, asked["value"]["summary"])
         return 200, {"commitOid": sha, "commitUrl": f"{self.url}/{name}/commit/{sha}"}
 
 

@@ -8,6 +8,8 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from tests.support.logs import TOPICS
 
+CPU = torch.device("cpu")
+
 
 def _tokenizer():
     words = [
@@ -36,12 +38,14 @@ def write_encoder(folder):
     return str(folder)
 
 
-def write_translator(folder):
+def write_translator(folder, targets=()):
+    """With `targets`, it takes a token such as `>>por<<` as Marian's models do, and else a task as T5 does."""
     torch.manual_seed(0)
     tokenizer = _tokenizer()
+    tokenizer.add_tokens([f">>{target}<<" for target in targets])
     sizes = {"d_model": 16, "d_ff": 16, "d_kv": 8, "num_layers": 1, "num_heads": 1, "decoder_start_token_id": 4}
     config = transformers.T5Config(vocab_size=len(tokenizer), **sizes)
-    config.task_specific_params = {"translation_en_to_de": {"prefix": "to german "}}
+    config.task_specific_params = {} if targets else {"translation_en_to_de": {"prefix": "to german "}}
     transformers.T5ForConditionalGeneration(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return str(folder)

@@ -14,7 +14,7 @@ class Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             self.server.respond(self)
 
-    do_HEAD = do_POST = do_PUT = do_GET
+    do_DELETE = do_HEAD = do_POST = do_PUT = do_GET
 
     def send(self, status, body=b"", headers=()):
         self.send_response(status)

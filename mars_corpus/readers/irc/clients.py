@@ -15,8 +15,11 @@ from mars_corpus.readers.irc.calendar import Calendar
 from mars_corpus.readers.irc.events import MODES, note_event
 from mars_corpus.readers.irc.naming import channel_of, home_of
 from mars_corpus.readers.logfile import LogFile, Reader
+from mars_corpus.readers.tables.delimited import TABLE_NAME
 
-CLOCK = r"(?<![\d:])\d\d?[:h]\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[AaPp][Mm]?\b)?|(?<=[\[(])\d\d\.\d\d(?:\.\d\d)?(?=[\])])"
+CLOCK = (
+    r"(?<![\d:])\d\d?[:h]\d\d(?::\d\d(?:[.,]\d+)?)?(?:[^\S\t]?[AaPp][Mm]?\b)?|(?<=[\[(])\d\d\.\d\d(?:\.\d\d)?(?=[\])])"
+)
 ZONE = r"Z|[+-]\d\d:?\d\d| (?:UTC|GMT|[A-Z]{1,3}[SD]?T)(?=[\])]|\s+[<*-])| [+-]\d{4}"
 LINE = re.compile(
     rf"(?:(?P<before>[^<\n]{{0,80}}?)(?P<clock>{CLOCK})(?:{ZONE})?"
@@ -39,6 +42,8 @@ class _Line(NamedTuple):
 
 
 def recognises(file: LogFile) -> bool:
+    if TABLE_NAME.search(file.name):  # its rows can look like WeeChat's lines, with the wrong cell for the speaker
+        return False
     lines = [line for line in map(_parse, file.head.split("\n")) if line]
     is_event = (line.text.lstrip().startswith(("-!- ", "*** ")) for line in lines)
     return any(line.speaker for line in lines) or bool(SIGN.search(file.head)) or any(is_event)
@@ -77,7 +82,7 @@ def _parse(text: str) -> _Line | None:
     if not stamp:
         return None
     rest = stamp["rest"]
-    if columns := WEECHAT.match(rest):
+    if "\t" not in (stamp["before"] or "") and (columns := WEECHAT.match(rest)):
         prefix = columns[1].strip()
         if prefix in WEECHAT_EVENTS:
             return _Line(stamp, None, WEECHAT_EVENTS[prefix] + columns[2])

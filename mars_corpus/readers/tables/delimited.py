@@ -13,6 +13,7 @@ from mars_corpus.readers.tables.columns import REQUIRED, Chosen, find_columns
 from mars_corpus.readers.tables.rows import FIRST_LINES, Cells, logs_of, note_unused
 
 DELIMITERS = ",;\t|"
+TABLE_NAME = re.compile(r"\.(?:csv|tsv|tab)$", re.IGNORECASE)
 STARTS_WITH_A_TIME = re.compile(r"\[?\d{1,4}[:/.-]\d")  # as a log's line does, and no header
 LIKE_A_TIME = re.compile(r"(?=.*\d\D?\d\d)[\w\s,.:/+()-]{4,50}")
 

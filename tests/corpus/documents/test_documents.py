@@ -1,18 +1,18 @@
-from collections import Counter
-
 import pytest
-from mars_corpus.readers.ubuntu import UBUNTU
 
-from mars_corpus.documents.document import make_document
-from mars_corpus.documents.sources import Source, source_for
+from mars_corpus.chats import open_chats
 from mars_corpus.errors import MarsError
-from mars_corpus.readers import LogFile
 from tests.support.logs import built, conversation, messages, rows, site_lines, write, write_day
 
 
 def read(*lines):
-    (log,) = UBUNTU.read(LogFile(write("#x.txt", [*lines, "[23:59] <bob> here"])))
-    return make_document(log, source_for("ubuntu", Source()), Counter())
+    with open_chats(write("2020/01/01/#x.txt", [*lines, "[23:59] <bob> here"])) as chats:
+        (document,) = chats.documents()
+    return document.messages
+
+
+def who(messages):
+    return [(message.speaker, message.addressee) for message in messages[:-1]]
 
 
 @pytest.mark.parametrize(
@@ -28,44 +28,43 @@ def read(*lines):
             for start in ("BOB, ", "@bob ", "@bob: ", "bob : ", "bob;", "\ufeffbob: ", "  bob: ")
         ),
         ("\x0304,01bob\x03: \x02hi\x02", "bob", "hi"),
+        ("bob：你好", "bob", "你好"),
+        ("bob، مرحبا", "bob", "مرحبا"),
+        ("thanks @bob", None, "thanks @bob"),
         ("a\x1cb", None, "a\x1cb"),
         *((text, None, text) for text in ("note: see above", "bob:", "bob hi", "@bob", "@bobby hi")),
     ],
 )
 def test_addresses(typed, addressee, text):
-    document = read(f"[12:37] <ann> {typed}")
-    assert (document.speakers[0], document.addressees[0], document.texts[0]) == ("ann", addressee, text)
+    message, _ = read(f"[12:37] <ann> {typed}")
+    assert (message.speaker, message.addressee, message.text) == ("ann", addressee, text)
 
 
 def test_only_messages_with_text_are_kept_and_lines_count_from_one():
-    document = read(
-        "=== ann waves", "[10:00]  * ann waves", "[10:00] -ann:#x- hi", "[10:00] <@> hi", "[10:00] <ann> \x02"
-    )
-    assert document.lines == [6]
+    kept = read("=== ann waves", "[10:00]  * ann waves", "[10:00] -ann:#x- hi", "[10:00] <@> hi", "[10:00] <ann> \x02")
+    assert [message.line for message in kept] == [6]
 
 
 def test_a_nick_has_one_spelling():
-    assert read("[10:00] <Bob> a", "[10:01] <BOB> b").speakers == ["Bob"] * 3
+    assert [message.speaker for message in read("[10:00] <Bob> a", "[10:01] <BOB> b")] == ["Bob"] * 3
 
 
 def test_the_old_format_puts_a_space_after_a_bracket():
-    document = read(
-        "[03:41] <ann[x] ie> hello", "[03:42] <cyd[a] > ann[x] ie: hi", "[03:43] <dee> cyd[a] : see [1] here"
-    )
-    assert document.speakers[:2] == document.addressees[1:3] == ["ann[x]ie", "cyd[a]"]
-    assert document.texts[1:3] == ["hi", "see [1] here"]
-    assert read("[03:41] <ann[x] ie> hello", "[03:42] <cyd> ann[x] ie says hi").texts[1] == "ann[x] ie says hi"
+    said = read("[03:41] <ann[x] ie> hello", "[03:42] <cyd[a] > ann[x] ie: hi", "[03:43] <dee> cyd[a] : see [1] here")
+    assert who(said) == [("ann[x]ie", None), ("cyd[a]", "ann[x]ie"), ("dee", "cyd[a]")]
+    assert [message.text for message in said[1:3]] == ["hi", "see [1] here"]
+    assert read("[03:41] <ann[x] ie> hello", "[03:42] <cyd> ann[x] ie says hi")[1].text == "ann[x] ie says hi"
 
 
 def test_only_known_bridges_are_unwrapped():
-    document = read("[10:00] <lubot> [telegram] <ann> hi", "[10:01] <lubot_> <Cy D> ann: yes", "[10:02] <dee> Cy D, ok")
-    assert document.speakers[:3] == ["ann", "Cy D", "dee"]
-    assert document.addressees[:3] == [None, "ann", "Cy D"]
+    said = read("[10:00] <lubot> [telegram] <ann> hi", "[10:01] <lubot_> <Cy D> ann: yes", "[10:02] <dee> Cy D, ok")
+    assert who(said) == [("ann", None), ("Cy D", "ann"), ("dee", "Cy D")]
 
 
 def test_bots_are_known_by_name_and_not_by_substring():
     nicks = ["ubottu", "FloodBot1", "ubot2`", "^k^", "abbot", "robotron", "muppet"]
-    assert read(*(f"[10:00] <{nick}> hi" for nick in nicks)).bots == set(nicks[:4])
+    said = read(*(f"[10:00] <{nick}> hi" for nick in nicks))
+    assert [message.speaker for message in said if message.bot] == nicks[:4]
 
 
 @pytest.mark.parametrize(

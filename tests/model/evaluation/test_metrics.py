@@ -6,8 +6,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from mars_model.baselines import tfidf
 from mars_model.evaluation import metrics
+from mars_model.training import train
 from tests.support.commands import refuses, succeeds
-from tests.support.logs import built, write, write_day
+from tests.support.logs import SPLIT_AT, built, write, write_archive, write_day
 
 
 def split_rows(release, split, language="en"):
@@ -52,13 +53,31 @@ def test_a_language_with_one_test_document_and_no_train_is_scored_without_an_int
     assert by_key(succeeds("mars-model", "baseline", "--json"))["tfidf", "macro", 2]["res_interval"] is None
 
 
-def test_intervals_resample_documents_and_differences_are_paired(samples):
-    by_document = metrics.Choices(
-        samples.addressee, np.where(samples.documents == 0, samples.label, (samples.label + 1) % 10)
-    )
+def test_intervals_are_over_documents_and_differences_are_paired(samples):
+    right_in_one = np.where(samples.documents == 0, samples.label, (samples.label + 1) % 10)
+    by_document = metrics.Choices(samples.addressee, right_in_one)
     (score,) = metrics.score("a", samples, {10: by_document})
     assert score.interval("res") == [0, 100]
     assert (score - metrics.score("b", samples, {10: by_document})[0]).interval("res") == [0, 0]
+
+
+def simulated(random, sizes, language="en"):
+    """A system whose accuracy is 60 on average, and differs from one document to the next."""
+    documents = np.repeat(np.arange(len(sizes)), sizes)
+    right = random.random(len(documents)) < random.beta(12, 8, len(sizes))[documents]
+    return metrics.Score("a", language, 2, 100, (metrics.Outcomes(np.outer(right, [100] * 3), documents, language),))
+
+
+@pytest.mark.parametrize("sizes", [[50] * 30, [300, 20, 20, 10], [40, 30], [1, 2, 5]])
+def test_an_interval_holds_the_truth_as_often_as_it_says(sizes):
+    random = np.random.default_rng(0)
+    intervals = [simulated(random, sizes).interval() for _ in range(300)]
+    assert np.mean([low <= 60 <= high for low, high in intervals]) > 0.92
+
+
+def test_a_macro_with_a_language_of_one_document_has_no_interval():
+    random = np.random.default_rng(0)
+    assert metrics.macro([simulated(random, [50] * 30), simulated(random, [10], "fr")]).interval() is None
 
 
 def test_a_missing_release_says_how_to_get_one(release):
@@ -89,6 +108,30 @@ def test_perfect_predictions_reach_the_ceiling(release, perfect):
         == found["mine", "de", 2]["adr_ceiling"]
     )
     assert found["mine - mine", "macro", 2]["adr_res_interval"] == [0, 0]
+
+
+def test_null_is_a_wrong_answer(release, perfect):
+    write("mine.jsonl", [json.dumps(json.loads(line) | {"response": None}) for line in perfect])
+    found = by_key(
+        succeeds("mars-model", "score", "mine.jsonl", "--dataset", release.folder, "--languages", "de", "--json")
+    )
+    assert found["mine", "de", 2]["res"] == 0 < found["mine", "de", 2]["adr"]
+
+
+def test_predictions_for_other_candidates_are_refused(logs, release, run):
+    succeeds("mars-model", "evaluate", run, "--dataset", release.folder, "--predictions", "ranker.jsonl")
+    built(logs, "m-ars", split_at=SPLIT_AT, seed=1)
+    assert "answers other candidates" in refuses("mars-model", "score", "ranker.jsonl")
+
+
+def test_a_run_is_not_scored_on_what_it_or_its_start_has_seen(logs, hard_release, run):
+    built(logs, "m-ars", split=(20, 20, 60), seed=1)
+    write_archive("other", languages=["ru"])
+    further = train(built("other").folder, "further", init=run, max_steps=1)
+    for one in (run, further):
+        assert "--allow-seen" in refuses("mars-model", "evaluate", one)
+    succeeds("mars-model", "evaluate", run, "--allow-seen", "--languages", "en")
+    succeeds("mars-model", "evaluate", run, "--dataset", hard_release.folder, "--languages", "en")
 
 
 def test_missing_repeated_and_unknown_ids_are_named(release, perfect):

@@ -54,7 +54,7 @@ def test_months_channels_and_years_narrow_a_crawl_and_a_wider_one_fills_in(site)
 
 
 @pytest.mark.parametrize(
-    "fault", [faults.cut_short, faults.error_page, faults.status(429), faults.status(503), faults.stall]
+    "fault", [faults.cut_short, faults.error_page, faults.status(429), faults.status(522), faults.stall]
 )
 @pytest.mark.parametrize("path", [LOG, "/2020/01/02/"])
 def test_a_passing_fault_is_retried(site, fault, path):
@@ -84,6 +84,14 @@ def test_a_download_without_end_is_cut_off(site, fault, cause, monkeypatch):
     site.faults[LOG] = [fault]
     assert cause in fetch(site, timeout=1).failures[LOG[1:]]
     assert LOG[1:] not in tree("logs")
+
+
+@pytest.mark.parametrize("code", [403, 522])
+def test_twenty_failures_in_a_row_stop_the_crawl(site, code):
+    for name in tree(write_archive("site", days=28, length=1)):
+        site.faults[f"/{name}"] = [faults.status(code)]
+    assert f"20 addresses in a row failed (HTTP {code})" in refuses(*arguments(site, "--year", 2020, "--retries", 0))
+    assert len(site.downloads()) < 25
 
 
 def test_retry_after_is_obeyed(site):

@@ -5,9 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mars_corpus.documents.document import Document
-from mars_corpus.options import BuildOptions
-from mars_corpus.release.schema import text_key
-from mars_corpus.samples.drawing import draw_distinct, draw_samples
+from mars_corpus.messages import Message
+from mars_corpus.options import PROTOCOLS, BuildOptions
+from mars_corpus.pipeline.sampling import count_words
+from mars_corpus.release.schema import TURN, text_key
+from mars_corpus.samples.drawing import draw_distinct, draw_samples, quick_key
+from mars_corpus.samples.shards import next_occurrence
 from mars_corpus.samples.splits import assign_splits
 from tests.support.logs import rows
 
@@ -15,27 +18,48 @@ NICKS = st.sampled_from(["ann", "bob", "bot"])
 TEXTS = st.sampled_from(["thanks", "Thanks", "thanks  ", *(f"text {number}" for number in range(25))])
 
 
-@given(st.lists(st.tuples(NICKS, st.none() | NICKS, TEXTS), min_size=25, max_size=80), st.booleans(), st.integers(1, 4))
-def test_every_draw_follows_the_rules(turns, hard, context):
-    speakers, addressees, texts = map(list, zip(*turns, strict=True))
-    document = Document("#x", None, [], [], speakers, addressees, texts, {"bot"}, set())
-    dropped, keys = Counter(), list(map(text_key, texts))
-    draw = draw_samples(document, BuildOptions(protocol="hard" if hard else "paper", context=context), dropped)
+@given(
+    st.lists(st.tuples(NICKS, st.none() | NICKS, TEXTS), min_size=40, max_size=100),
+    st.sampled_from(PROTOCOLS),
+    st.integers(1, 4),
+)
+def test_every_draw_follows_the_rules(turns, protocol, context):
+    said = [Message(0, "", by, text, to, bot=by == "bot") for by, to, text in turns]
+    dropped, keys, hard = Counter(), [text_key(message.text) for message in said], protocol != "paper"
+    draw = draw_samples(Document("#x", None, said), BuildOptions(protocol=protocol, context=context), dropped)
 
     expected = {}
     for at, (speaker, addressee, _) in enumerate(turns):
         barred = {keys[at], *(keys[max(at - context, 0) : at] if hard else ())}
-        pool = {
-            n for n, (by, to, _) in enumerate(turns) if keys[n] not in barred and (not hard or (to and by != "bot"))
-        }
-        is_sample = addressee in speakers[:at] and addressee != speaker and not (hard and speaker == "bot")
+        pool = {n for n, key in enumerate(keys) if key not in barred}
+        if hard:
+            pool = {n for n in pool if said[n].addressee and not said[n].bot}
+        if protocol == "speaker":
+            pool = {n for n in pool if said[n].speaker == speaker}
+        is_sample = addressee in {message.speaker for message in said[:at]} - {speaker} and not (hard and said[at].bot)
         if is_sample and len({keys[n] for n in pool}) >= 9:
             expected[at] = pool
-    assert draw.at.tolist() == list(expected)
-    assert len(expected) + dropped.total() == len(turns) - addressees.count(None)
-    for at, false in zip(draw.at, draw.false, strict=True):
+    assert draw.position.tolist() == list(expected)
+    assert len(expected) + dropped.total() == sum(bool(message.addressee) for message in said)
+    for at, false in zip(draw.position, draw.false, strict=True):
         assert set(false) <= expected[at]
         assert len({keys[n] for n in false}) == 9
+
+
+@given(st.text() | st.text(st.characters(max_codepoint=127)))
+def test_the_quick_key_is_the_plain_one(text):
+    assert quick_key(text) == text_key(text).encode()
+
+
+@given(st.lists(st.text("a é\t\n", max_size=6)))
+def test_words_are_counted_as_split_would(texts):
+    assert count_words(texts) == sum(len(text.split()) for text in texts)
+
+
+@given(st.lists(st.integers(0, 3)))
+def test_the_next_occurrence_is_the_plain_one(values):
+    plain = [[*values, value].index(value, at + 1) for at, value in enumerate(values)]
+    assert next_occurrence(np.array(values)).tolist() == plain
 
 
 def test_draws_are_uniform_over_messages():
@@ -50,7 +74,7 @@ def test_rows_agree_with_the_corpus(release):
     documents = {document["document"]: document["messages"] for document in rows(release, "de-corpus")}
     for row in rows(release, "de"):
         *before, said = (message for message in documents[row["document"]] if message["line"] <= row["line"])
-        context = [{key: message[key] for key in ("time", "speaker", "addressee", "text")} for message in before[-15:]]
+        context = [{key: message[key] for key in TURN.names} for message in before[-15:]]
         others = dict.fromkeys(turn["speaker"] for turn in reversed(context) if turn["speaker"] != said["speaker"])
         assert (row["id"], row["context"]) == (f"{row['document']}:{said['line']}", context)
         assert (row["speaker"], row["addressee"]) == (said["speaker"], said["addressee"])
@@ -60,7 +84,7 @@ def test_rows_agree_with_the_corpus(release):
         assert set(row["responses_2"]) < set(row["responses_10"])
 
 
-def test_more_days_move_no_old_day():
+def test_more_days_move_no_old_day_once_every_split_is_filled():
     names = [f"day{number}/#x" for number in range(2000)]
     few, many = (assign_splits(some, some, BuildOptions()) for some in (names[:300], names))
     assert few.items() <= many.items()

@@ -6,23 +6,21 @@ import numpy as np
 import pyarrow as pa
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 
 from mars_model.data.samples import Inputs, TextNumbers, input_arrays
 from mars_model.models import MODELS
-from mars_model.models.devices import Team
-from mars_model.models.ranker.ngrams import ngram_sets
 from mars_model.models.settings import Settings
-from mars_model.training import Data
 from mars_model.training.methods import stages_of
+from mars_model.training.selection import PreparedRelease, Selection
+from mars_model.training.trainer import Trainer
+from tests.support.models import CPU
 
 
 @pytest.fixture(params=MODELS)
 def model(request, encoder):
     torch.manual_seed(0)
     kind = MODELS[request.param]
-    return kind(kind.open_vectors([encoder]), kind.Config()).eval()
+    return kind(kind.open_embeddings([encoder], CPU), kind.Config()).eval()
 
 
 def logits(model, inputs):
@@ -45,12 +43,13 @@ def test_a_score_depends_on_the_allowed_columns_of_its_own_row_alone(model, rele
 
 def test_a_step_never_reads_a_value_back_from_the_device(model, release):
     """The meta device holds no values, so anything that would make a GPU's host wait raises there."""
-    trainer = Data(release, model.vectors).trainer(model, stages_of("wgan", ["en"], ["de"])[-1], Settings(), Team())
+    task = Selection(model, PreparedRelease(release, model.embeddings), ("en", "de"), Settings())
+    trainer = Trainer(task, stages_of("wgan", ["en"], ["de"])[-1], Settings())
     trainer.step(trainer.steps(0)[0], 0)
-    for module in (model, trainer.critics):
+    for module in (model, trainer.critics.distance):
         module.to("meta")
     trainer.optimizer = torch.optim.Adam(model.parameters())
-    trainer.critics.optimizer = torch.optim.Adam(trainer.critics.parameters())
+    trainer.critics.optimizer = torch.optim.Adam(trainer.critics.distance.parameters())
     assert trainer.step(trainer.steps(0)[1], 1).is_meta
 
 
@@ -70,17 +69,10 @@ def test_texts_without_any_word_give_finite_scores(model, samples):
     )
 
 
-@given(st.lists(st.text(max_size=12), min_size=1, max_size=4))
-def test_a_text_has_the_same_ngrams_in_any_company(texts):
-    for at, text in enumerate(texts):
-        for together, alone in zip(ngram_sets(texts), ngram_sets([text]), strict=True):
-            assert together[at].indices.tolist() == alone.indices.tolist()
-
-
-def test_ngrams_tell_words_from_ways_of_typing():
-    words, _, shapes = (
-        (matrix @ matrix.T).toarray() for matrix in ngram_sets(["Grub fails...", "FAILS, grub", "Samba works..."])
-    )
-    assert words[0].tolist() == [2, 2, 0]
-    assert shapes[0, 2] == shapes[0, 0] > shapes[0, 1]
-    assert np.array_equal(ngram_sets(["grub"])[0].indices, [140265]), "stored runs depend on these hashes"
+def test_only_cuda_gets_copies_that_do_not_block(model, monkeypatch):
+    """On Apple's GPUs such a copy can outlive its source."""
+    asked, to = [], torch.Tensor.to
+    model.to("meta")
+    monkeypatch.setattr(torch.Tensor, "to", lambda *given, **options: asked.append(options) or to(*given, **options))
+    assert model.tensor(np.zeros(3)).is_meta
+    assert asked == [{}]

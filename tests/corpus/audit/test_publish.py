@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from mars_corpus.pipeline import plan
+from mars_corpus.support.uploads import FILES_A_COMMIT
 from tests.support.commands import command_line, succeeds
 from tests.support.hub import READER, WRITER, Hub, Repository
 from tests.support.logs import built, rows, write, write_archive
@@ -54,7 +56,7 @@ def test_what_is_published_loads_and_scores_as_the_folder_does(hub):
         )
         scores = run(hub, command_line("mars-model", "baseline", "--dataset", "hub", "--json")).stdout
         assert scores == succeeds("mars-model", "baseline", "--dataset", "m-ars", "--json")
-    assert "history holds other releases" in publish(hub, "--public").stderr
+    assert "history holds other uploads" in publish(hub, "--public").stderr
     assert repository.private
 
 
@@ -83,3 +85,47 @@ def test_refusals_are_one_line_and_change_nothing(hub):
     hub.repositories[KEY].commit({"theirs.csv": b"1"})
     assert "did not upload" in publish(hub).stderr
     assert list(hub.repositories[KEY].files) == ["theirs.csv"]
+
+
+def test_a_takedown_is_published_only_in_place_of_the_history(hub):
+    earlier = built(out="m-ars")
+    publish(hub)
+    release, repository = built(out="m-ars", exclude_nicks=("ann",)), hub.repositories[KEY]
+    assert "--replace-history" in publish(hub).stderr
+    assert earlier.shards[0].path in repository.files
+
+    assert (result := publish(hub, "--replace-history")).returncode == 0, result.stderr
+    assert set(repository.refs) == {"main", release.fingerprint}
+    assert not any(shard.path in files for shard in earlier.shards for files in repository.commits.values())
+    assert set(hub.blobs) == {shard.sha256 for shard in release.shards}
+
+
+@pytest.mark.parametrize(
+    ("where", "answer", "reason"),
+    [
+        ("validate-yaml", (400, {"errors": [{"message": "no such licence"}]}), "no such licence"),
+        ("/commit/", (502, b"<html><title>Bad Gateway</title></html>"), "502 (Bad Gateway)"),
+        ("/lfs/", (400, {"error": "the upload was cut"}), "the upload was cut"),
+        ("/objects/batch", (403, {"error": "storage limit reached"}), "storage limit reached"),
+        ("repos/create", (429, {"error": "slow down"}), "429 (slow down)"),
+    ],
+)
+def test_a_failure_of_the_hub_is_one_line_with_its_reason(hub, where, answer, reason):
+    built(out="m-ars")
+    hub.failure = lambda path: answer if where in path else None
+    (line,) = publish(hub).stderr.splitlines()
+    assert reason in line
+
+
+def test_many_shards_go_in_batches_that_resume_with_the_manifest_last(hub, monkeypatch):
+    monkeypatch.setattr(plan, "SHARD_MESSAGES", 1)
+    release = built(write_archive("many", days=28, languages=["de"]), "m-ars")
+    hub.failure = lambda path: (500, {}) if "/commit/" in path and len(hub.repositories[KEY].commits) > 1 else None
+    assert publish(hub).returncode == 1
+    assert len(hub.repositories[KEY].files) == 1 + FILES_A_COMMIT
+    assert not {"manifest.json", "README.md"} & set(hub.repositories[KEY].files)
+
+    hub.failure = lambda path: None
+    assert publish(hub).returncode == 0
+    assert len(hub.repositories[KEY].commits) == 3
+    assert len(hub.repositories[KEY].files) == 3 + len(release.shards)

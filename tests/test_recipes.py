@@ -19,6 +19,6 @@ def test_a_recipe_makes_its_release(recipe, out, documents):
         write_day("site", day, "de")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     with Site("site") as site:
-        script = Path(__file__).parents[2] / "builder_scripts" / recipe
+        script = Path(__file__).parents[1] / "builder_scripts" / recipe
         subprocess.run(["sh", script, "--base-url", site.url, "--delay", "0"], env=environment, check=True)
     assert Release(out).totals("de")["documents"] == documents

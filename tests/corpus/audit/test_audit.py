@@ -11,7 +11,7 @@ from mars_corpus.release import Release
 from mars_corpus.release.schema import SAMPLE_SCHEMA
 from mars_corpus.release.writing import finish_release, write_shard
 from tests.support.commands import invoke, refuses, succeeds
-from tests.support.logs import rows
+from tests.support.logs import built, rows, write_day
 
 
 def planted(release, plant):
@@ -22,7 +22,7 @@ def planted(release, plant):
     )
     changed = plant(test, train) or test
     (old,) = release.shards_of("en", "test")
-    new = write_shard(folder, "en", "test", 0, [pa.Table.from_pylist(changed, SAMPLE_SCHEMA)])
+    (new,) = write_shard(folder, "en", "test", 0, [pa.Table.from_pylist(changed, SAMPLE_SCHEMA)])
     details = {key: value for key, value in release.manifest.items() if key != "fingerprint"}
     finish_release(folder, [new if shard == old else shard for shard in release.shards], details)
     return Release(folder)
@@ -97,3 +97,20 @@ def test_the_figures_go_into_the_card(release):
     shutil.copytree(release.folder, "m-ars")
     measures = json.loads(succeeds("mars-corpus", "audit", "--write-card", "--json"))["measures"]
     assert f"| {measures['de']['ngram_probe']:.1f} |\n" in Path("m-ars/README.md").read_text()
+
+
+def test_what_the_masks_miss_is_listed_by_id_and_the_verdict_claims_no_more():
+    missed = [
+        "my password was changed to blue42sky",
+        "I live at 12 Long Meadow Road",
+        "try " + "Zq8xK2mW7pLv" + "4Rt9bN3cY6hJ5",
+    ]
+    write_day("logs", extra=[f"[23:00] <ann> {text}" for text in [*missed, "released on 2020-01-05 12:30"]])
+    built(out="m-ars")
+    suspects = json.loads(succeeds("mars-corpus", "audit", "--json"))["suspects"]
+    assert [(one["id"], one["kind"]) for one in suspects] == [
+        ("2020-01-01/#ubuntu:61", "password"),
+        ("2020-01-01/#ubuntu:62", "street address"),
+        ("2020-01-01/#ubuntu:63", "key or token"),
+    ]
+    assert "Neither can show that the text is free of personal data" in succeeds("mars-corpus", "audit")

@@ -6,11 +6,13 @@ import datasets
 import pytest
 
 from mars_corpus.audit.auditor import audit
+from mars_corpus.errors import MarsError
 from mars_corpus.release import Release
 from mars_model.data import translation
 from mars_model.training import trainer
 from tests.support.commands import refuses, succeeds
 from tests.support.logs import rows, tree
+from tests.support.models import CPU, write_translator
 
 
 def test_the_grid_runs_reports_and_is_not_run_twice(release, vector_file, translator, monkeypatch):
@@ -103,3 +105,10 @@ def test_refusals_come_before_any_training(release, translator):
     assert "does not translate en to it" in refuses(*translate, "it")
     assert "no translation" in refuses(*translate, "de")
     assert [path.name for path in Path().iterdir()] == ["m-ars"]
+
+
+def test_a_model_of_several_targets_is_told_which():
+    folder = write_translator("several", targets=["pob_BR", "por", "spa"])
+    assert translation.Translator(folder, "en", "pt", CPU).prefix == ">>por<< "
+    with pytest.raises(MarsError, match="does not translate en to hr"):
+        translation.Translator(folder, "en", "hr", CPU)

@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -12,11 +13,13 @@ from safetensors.torch import load_file
 from mars_model import runs
 from mars_model.data.samples import load_samples
 from mars_model.models.settings import Settings
-from mars_model.training import train, trainer
-from mars_model.training.batches import FalseResponses, epoch_steps
+from mars_model.runs.tensors import read_tensors, write_tensors
+from mars_model.training import recipes, train, trainer
+from mars_model.training.batches import epoch_steps
 from mars_model.training.methods import Stage
+from mars_model.training.selection import FalseResponses
 from tests.support.commands import command_line, refuses, started, succeeds, wait_for
-from tests.support.logs import tree, write
+from tests.support.logs import SPLIT_AT, built, tree, write, write_archive
 
 SMALL = {"dynamic": {"state": 8}, "ranker": {"width": 8}}
 
@@ -66,6 +69,32 @@ def test_init_takes_the_place_of_pretraining(quick):
     )
 
 
+def test_each_stages_length_follows_its_own_data(quick, monkeypatch):
+    monkeypatch.setattr("mars_model.models.ranker.model.FEWEST_EPOCHS", 1)
+    monkeypatch.setattr("mars_model.models.ranker.model.FEWEST_SAMPLES_SEEN", 400)
+    history = runs.read_history(quick("run", "ranker", method="finetune", target=["de", "it"], max_epochs=None))
+    assert [entry["stage"] for entry in history] == ["pretrain", "pretrain", "finetune"]
+
+
+@pytest.mark.parametrize("languages", [["en"], ["en", "de"]])
+def test_finetuning_from_init_uses_english_that_is_new_to_it(quick, languages):
+    start = quick("start", target=["it"], max_steps=1)
+    release = built(write_archive("logs", languages=languages), split_at=SPLIT_AT)
+    history = runs.read_history(
+        train(release.folder, "run", model="dynamic", method="finetune", init=start, max_steps=1)
+    )
+    assert list(history[-1]["validation"]) == languages
+
+
+def test_tensors_that_were_read_do_not_depend_on_their_file():
+    """Windows cannot replace a checkpoint that is still mapped."""
+    path = Path("tensors")
+    write_tensors(path, {"ones": torch.ones(10_000)})
+    ones = read_tensors(path).tensors["ones"]
+    assert not [part for part in psutil.Process().memory_maps() if part.path == str(path.resolve())]
+    assert ones.sum() == 10_000
+
+
 def test_dynamic_learns(quick):
     history = runs.read_history(quick("run", architecture={"state": 32, "words": 1}, max_epochs=8, learning_rate=0.01))
     assert max(entry["validation"]["en"]["res_2"] for entry in history) > 70
@@ -86,14 +115,14 @@ def test_a_run_that_stops_again_and_again_ends_as_an_unbroken_one(quick, model, 
     given = {"model": model, "method": "wgan", "target": ["de"], "batch_size": 64}
     unbroken = weights(quick("unbroken", **given))
     assert weights(quick("other", seed=1, **given)) != unbroken
-    save = runs.save_checkpoint
+    save = recipes.save_checkpoint
 
     def save_and_stop(*arguments):
         save(*arguments)
         raise KeyboardInterrupt
 
     monkeypatch.setattr(trainer, "CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(runs, "save_checkpoint", save_and_stop)
+    monkeypatch.setattr(recipes, "save_checkpoint", save_and_stop)
     stops = 0
     while not Path("broken", runs.WEIGHTS).exists():
         try:
@@ -174,7 +203,7 @@ def test_bad_input_is_refused_before_any_work(release, more, cause):
 
 
 def test_a_missing_torch_is_named(monkeypatch):
-    monkeypatch.setattr("mars_model.commands.options.find_spec", lambda name: None)
+    monkeypatch.setattr("mars_model.extras.find_spec", lambda name: None)
     assert ".[model]" in refuses("mars-model", "train", "--out", "run")
 
 
@@ -184,12 +213,15 @@ def test_an_epoch_has_every_sample_once():
     assert seen == sorted([*(("en", row) for row in range(101)), *(("de", row) for row in range(5))])
 
 
-def test_fresh_false_responses_keep_the_hard_protocol(hard_release):
-    samples = load_samples(hard_release, "en", "train")
-    rows = np.arange(len(samples))
-    first, second = (FalseResponses(samples, True).draw(rows, 9, 4, np.random.default_rng(seed)) for seed in (0, 1))
+@pytest.mark.parametrize("protocol", ["hard", "speaker"])
+def test_fresh_false_responses_keep_the_protocol(protocol):
+    release = built(write_archive("logs", 2, ["en"], length=200), split=(100, 0, 0), protocol=protocol)
+    samples = load_samples(release, "en", "train")
+    rows, speakers = np.arange(len(samples)), samples.inputs.names[:, 0]
+    first, second = (FalseResponses(samples, protocol).draw(rows, 9, 4, np.random.default_rng(seed)) for seed in (0, 1))
     assert (first != second)[:, 1:].mean() > 0.5
     for row, (true, *false) in zip(rows, first, strict=True):
+        alike = (samples.documents == samples.documents[row]) & ((speakers == speakers[row]) | (protocol == "hard"))
         assert true == samples.true_responses[row]
         assert not set(false) & {true, *samples.inputs.context[row]}
-        assert set(false) <= set(samples.inputs.responses[samples.documents == samples.documents[row]].ravel())
+        assert set(false) <= set(samples.inputs.responses[alike].ravel())

@@ -6,7 +6,8 @@ import pytest
 from langdetect import DetectorFactory
 from langdetect.detector_factory import PROFILES_DIRECTORY
 
-from mars_corpus.documents.detector import QuickDetector, known_languages
+from mars_corpus.documents.detector import known_languages, probabilities
+from mars_corpus.documents.languages import detect
 from mars_corpus.documents.sources import Source
 from tests.support.commands import succeeds
 from tests.support.logs import built, conversation, sentences, site_lines, write, write_day
@@ -25,12 +26,12 @@ def test_chinese_among_english_commands_is_not_english():
 
 
 @pytest.mark.parametrize(
-    ("language", "channel"), [("hr", "#ubuntu-rs"), ("en", "#ubuntu-ir"), ("en", "#kubuntu-cn-help")]
+    ("language", "channel"), [("hr", "#ubuntu-bg"), ("en", "#ubuntu-ir"), ("en", "#kubuntu-cn-help")]
 )
 def test_a_channel_rules_out_other_languages(language, channel):
     write_day("logs", language=language, channel=channel)
     write_day("logs", language="de")
-    release = built()
+    release = built(languages=(language, "de", "bg", "fa", "zh-cn"))
     assert (release.languages, dropped(release)) == (["de"], {"language does not fit the channel"})
 
 
@@ -59,11 +60,17 @@ def test_the_quick_detector_is_langdetect():
     factory.load_json_profile([Path(PROFILES_DIRECTORY, name).read_text("utf-8") for name in known_languages()])
     factory.set_seed(0)
     for text in (" ".join(sentences("hr")[:2]), "ok DAS ist a Test no", "да nein ça", "请问这个怎么办 ok"):
-        plain, quick = factory.create(), QuickDetector()
-        for detector in (plain, quick):
-            detector.append(text + " ")
-            detector.get_probabilities()
-        assert quick.langprob == pytest.approx(plain.langprob)
+        plain = factory.create()
+        plain.append(text + " ")
+        plain.get_probabilities()
+        assert probabilities(text).tolist() == pytest.approx(plain.langprob, abs=1e-5)
+
+
+def test_traditional_chinese_is_not_korean():
+    assert (
+        detect(["請問這個怎麼辦", "我的電腦開不了機", "謝謝你的幫忙", "這樣應該就可以了吧", "你試試看重新安裝驅動程式"])
+        == "zh-tw"
+    )
 
 
 def test_first_calls_from_many_threads_agree():

@@ -11,6 +11,7 @@ from mars_model.embeddings.vectors import words_of
 from mars_model.models import Dynamic
 from mars_model.models.dynamic.prefix_gru import PrefixGRU
 from mars_model.training.critics import CLIP, Critics
+from tests.support.models import CPU
 
 
 def literal_gru(gru, inputs):
@@ -22,7 +23,7 @@ def literal_gru(gru, inputs):
 
 def literal_scores(model, row):
     def encode(text):
-        vectors = model.vectors.embed(words_of(text)[: model.config.words], "en")
+        vectors = model.embeddings.embed(words_of(text)[: model.config.words], "en")
         return literal_gru(model.message, torch.tensor(vectors).float() * model.config.word_length)
 
     said = [(turn["speaker"], encode(turn["text"])) for turn in row["context"]]
@@ -49,7 +50,7 @@ def literal_loss(row, addressees, responses):
 
 def test_scores_and_gradients_equal_equations_1_and_2(release, samples, encoder):
     torch.manual_seed(0)
-    model = Dynamic(Dynamic.open_vectors([encoder]), Dynamic.Config(state=8, words=6))
+    model = Dynamic(Dynamic.open_embeddings([encoder], CPU), Dynamic.Config(state=8, words=6))
     rows = next(release.tables("en", "test")).to_pylist()
     assert (
         {len(row["context"]) < 15 for row in rows}
@@ -88,7 +89,7 @@ def test_the_prefix_gru_equals_a_plain_one_on_any_sequences(sequences):
 @pytest.mark.parametrize("targets", [["de"], ["de", "it"]])
 def test_the_critics_stay_clipped_and_bring_shifted_distributions_closer(targets):
     torch.manual_seed(0)
-    critics = Critics([("en", target) for target in targets], 4, torch.device("cpu"))
+    critics = Critics([("en", target) for target in targets], 4, CPU)
     shifts = torch.nn.Parameter(torch.tensor([[3.0] * 4, [-3.0] * 4])[: len(targets)])
     optimizer = torch.optim.Adam([shifts], 0.02)
     for _ in range(200):
@@ -96,7 +97,7 @@ def test_the_critics_stay_clipped_and_bring_shifted_distributions_closer(targets
             one: torch.randn(32, 4) + shift for one, shift in zip(targets, shifts, strict=True)
         }
         critics.improve(features, 5)
-        assert all(parameter.abs().max() <= CLIP for parameter in critics.parameters())
+        assert all(parameter.abs().max() <= CLIP for parameter in critics.distance.parameters())
         optimizer.zero_grad()
         critics.distance(features).backward()
         optimizer.step()

@@ -2,15 +2,17 @@ import gzip
 
 import numpy as np
 import pytest
+import torch
 
 from mars_corpus.errors import MarsError
 from mars_model.embeddings.pieces import EncoderVectors
 from mars_model.models import Dynamic, Ranker
 from tests.support.logs import write
+from tests.support.models import CPU
 
 
 def embed(files, words, language):
-    return Dynamic.open_vectors(list(map(str, files))).embed(words, language).tolist()
+    return Dynamic.open_embeddings(list(map(str, files)), CPU).embed(words, language).tolist()
 
 
 def test_multicca_and_fasttext_files_give_the_same_vectors():
@@ -41,12 +43,19 @@ def test_a_malformed_file_is_named(content, cause):
 
 
 def test_a_piece_is_encoded_once(encoder, monkeypatch):
-    first = EncoderVectors(encoder).embed(["grub", "zebra", "未知"], "en")
+    first = EncoderVectors(encoder, CPU).embed(["grub", "zebra", "未知"], "en")
     monkeypatch.setattr(EncoderVectors, "_encode", None)
-    assert np.array_equal(EncoderVectors(encoder).embed(["grub", "zebra", "未知"], "xx"), first)
+    assert np.array_equal(EncoderVectors(encoder, CPU).embed(["grub", "zebra", "未知"], "xx"), first)
     assert np.linalg.norm(first.astype(float), axis=1) == pytest.approx(1, abs=0.01)
 
 
 def test_an_encoder_that_has_changed_is_noticed(encoder):
     with pytest.raises(MarsError, match="has changed"):
-        Ranker.pieces(encoder, "another revision")
+        Ranker.pieces(encoder, CPU, "another revision")
+
+
+def test_the_sentence_encoder_goes_on_the_device_that_was_asked_for(encoder):
+    vectors = EncoderVectors(encoder, CPU)
+    vectors.__dict__.pop("_encoder", None)
+    vectors.device = torch.device("meta")
+    assert vectors._encoder.device.type == "meta"
