@@ -5,7 +5,6 @@ python -m benchmarks.fuzz SECONDS
 
 import sys
 import time
-from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,28 +12,25 @@ from tempfile import TemporaryDirectory
 import atheris
 
 with atheris.instrument_imports(include=["mars_corpus"]):
-    from mars_corpus.documents import people
-    from mars_corpus.documents.document import make_document
-    from mars_corpus.documents.masks import mask, mask_all
-    from mars_corpus.documents.sources import Source, source_for
+    from mars_corpus.chats import open_chats
+    from mars_corpus.documents.masks import hinted, mask
     from mars_corpus.errors import MarsError
-    from mars_corpus.readers import LogFile, choose_reader
+    from mars_corpus.options import BuildOptions
 from tests.support import formats
-from tests.support.logs import conversation, write
+from tests.support.logs import conversation, tree, write
 
-NAMES = ["#a.txt", "#a.log", "a.log.05Jan2020", "a/2020-01-05.json", "#a/2020-01-05.log"]
+NAMES = ["#a.txt", "#a.log", "a.log.05Jan2020", "a/2020-01-05.json", "#a/2020-01-05.log", "a.csv"]
 STRETCHED = 90_000  # bytes, within the limit for a line
 SLOW_SECONDS = 2
 
 
 def read(name, content):
-    file = LogFile(Path(scratch, name), include_private=True)
-    file.raw = content
-    with suppress(MarsError):
-        for log in reader.read(file) if (reader := choose_reader(file)) else ():
-            document = make_document(log, source_for("ubuntu", Source()), Counter())
-            assert mask_all(document.texts) == list(map(mask, document.texts))
-            people.pseudonymize(people.exclude(people.mask_document(document), ["ann"]))
+    path = write(Path(scratch, "read", name), content)
+    with suppress(MarsError), open_chats(path, BuildOptions(include_private=True)) as chats:
+        for document in chats.documents():
+            assert all(message.speaker and message.text for message in document.messages)
+    lines = content.decode(errors="replace").split("\n")
+    assert {at for at, line in enumerate(lines) if mask(line) != line} <= set(hinted(lines))
 
 
 def attempt(data):
@@ -55,11 +51,11 @@ with TemporaryDirectory() as scratch:
         *conversation(length=3),
         ("11:00", "ann", "bob", "a@b.org 93.184.216.34 2606:4700::1 /msg nickserv identify x1"),
     ]
-    for number, writer in enumerate(formats.WRITERS):
-        path = writer(f"{scratch}/{number}", turns)
-        path = next(path.glob("lab/*"), path / "result.json") if path.is_dir() else path
+    for number, writer in enumerate([*formats.WRITERS, formats.whatsapp]):
+        writer(f"{scratch}/{number}", turns)
+        largest = max(tree(f"{scratch}/{number}").values(), key=len)
         for first in range(len(NAMES)):
-            write(f"{scratch}/corpus/{number}-{first}", bytes([first, 128, 1, 0]) + path.read_bytes())
+            write(f"{scratch}/corpus/{number}-{first}", bytes([first, 128, 1, 0]) + largest)
     atheris.Setup(
         [sys.argv[0], f"{scratch}/corpus", f"-max_total_time={sys.argv[1]}", "-seed=1", "-timeout=30"], attempt
     )

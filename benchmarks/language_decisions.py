@@ -9,12 +9,10 @@ from collections import Counter
 from pathlib import Path
 
 from langdetect import DetectorFactory, LangDetectException, detect_langs
-from mars_corpus.readers.ubuntu import UBUNTU
 
+from mars_corpus.chats import open_chats
 from mars_corpus.documents import languages
-from mars_corpus.documents.document import make_document
-from mars_corpus.documents.sources import Source, source_for
-from mars_corpus.readers import LogFile
+from mars_corpus.options import BuildOptions
 
 
 def plain(texts: list[str]) -> str | None:
@@ -34,11 +32,10 @@ def plain(texts: list[str]) -> str | None:
 def main(logs: Path) -> None:
     seconds, outcomes = Counter(), Counter()
     DetectorFactory.seed = 0
-    for path in sorted(logs.rglob("*.txt")):
-        document = make_document(next(iter(UBUNTU.read(LogFile(path)))), source_for("ubuntu", Source()), Counter())
-        if len(document) - document.addressees.count(None) < 10:
-            continue
-        texts = [text for by, text in zip(document.speakers, document.texts, strict=True) if by not in document.bots]
+    with open_chats(logs, BuildOptions(min_addressed=1)) as chats:
+        documents = [one for one in chats.documents() if sum(bool(said.addressee) for said in one.messages) >= 10]
+    for document in documents:
+        texts = [message.text for message in document.messages if not message.bot]
         found = []
         for detect in (plain, languages.detect):
             start = time.perf_counter()

@@ -1,30 +1,27 @@
-"""Training samples a second of `dynamic` at the paper's sizes, against a yardstick that prints its own.
+"""Training samples a second of each model with its default batches, against fully shuffled ones.
 
-python -m benchmarks.train_speed RELEASE YARDSTICK.py [DEVICE]
-
-Ours includes making each batch. The yardstick makes its batches beforehand.
+python -m benchmarks.train_speed RELEASE [DEVICE]
 """
 
-import subprocess
 import sys
 import time
+from dataclasses import replace
 from statistics import median
 
 from mars_corpus.release import Release
-from mars_model.models import Dynamic
-from mars_model.models.devices import Team, choose_device
-from mars_model.models.settings import Settings
-from mars_model.training import Data
+from mars_model.models import MODELS
+from mars_model.models.devices import choose_device
 from mars_model.training.methods import Stage
+from mars_model.training.selection import PreparedRelease, Selection
+from mars_model.training.trainer import Trainer
 
-STEPS, WARM_UP = 150, 5
-release, yardstick, device = (*sys.argv[1:], "cpu")[:3]
-data = Data(Release(release), Dynamic.open_vectors())
+STEPS, WARM_UP = 100, 5
+release, device = Release(sys.argv[1]), choose_device(sys.argv[2] if sys.argv[2:] else "cpu")
 
 
-def ours(settings):
-    model = Dynamic(data.vectors, Dynamic.Config()).to(choose_device(device))
-    trainer = data.trainer(model, Stage("speed", ("en",)), settings, Team())
+def speed(kind, data, settings):
+    model = kind(data.embeddings, kind.Config()).to(device)
+    trainer = Trainer(Selection(model, data, ("en",), settings), Stage("speed", ("en",)), settings)
     for number, step in enumerate(trainer.steps(0)[: WARM_UP + STEPS]):
         if number == WARM_UP:
             start = time.perf_counter()
@@ -33,7 +30,8 @@ def ours(settings):
     return STEPS * settings.batch_size / (time.perf_counter() - start)
 
 
-rounds = [(ours(Settings()), float(subprocess.check_output([sys.executable, yardstick, release]))) for _ in range(3)]
-fast, plain = map(median, zip(*rounds, strict=True))
-print(f"dynamic {fast:.0f} samples/s, yardstick {plain:.0f}: {fast / plain:.1f} times as fast")
-print(f"fully shuffled (--neighbours 1): {ours(Settings(neighbours=1)):.0f} samples/s")
+for name, kind in MODELS.items():
+    data = PreparedRelease(release, kind.open_embeddings((), device))
+    usual = median(speed(kind, data, kind.settings) for _ in range(3))
+    shuffled = speed(kind, data, replace(kind.settings, neighbours=1))
+    print(f"{name}: {usual:.0f} samples/s, {usual / shuffled:.1f} times as fast as with --neighbours 1")

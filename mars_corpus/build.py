@@ -14,7 +14,7 @@ from mars_corpus.pipeline.intake import Channels, count_files, plan_takedown
 from mars_corpus.pipeline.inventory import EarlierInventory
 from mars_corpus.pipeline.job import Job, batches
 from mars_corpus.pipeline.plan import Plan, SiteDay
-from mars_corpus.pipeline.reading import FileTask, file_tasks, read_files
+from mars_corpus.pipeline.reading import FileTask, file_tasks, read_files, whole_files
 from mars_corpus.pipeline.sampling import sample_stretches
 from mars_corpus.pipeline.writing import write_all
 from mars_corpus.readers import READERS, Reader, reader_named
@@ -61,7 +61,7 @@ def build(
 
         detector.profiles()  # loaded once, for all the forked workers
         with Workers(workers, job) as pool:
-            tasks = file_tasks(walk(logs, out), EarlierInventory(earlier.folder / INVENTORY if earlier else None))
+            tasks = file_tasks(walk(logs, out), earlier and EarlierInventory(earlier.folder / INVENTORY), workers)
             _read(pool, tasks, total, plan, channels, folder / INVENTORY)
             _sample_channels(pool, channels, plan)
             if not account.fates["samples"][KEPT]:
@@ -88,15 +88,12 @@ def _read(
     pool: Workers, tasks: Iterable[list[FileTask]], total: int, plan: Plan, channels: Channels, inventory: Path
 ) -> None:
     with progress("Reading logs", total) as advance, inventory.open("w", encoding="ascii", newline="") as lines:
-        for results in pool.map(read_files, tasks):
-            for result in results:
-                channels.add(result)
-                plan.add(
-                    result.entry, result.rows, SiteDay(result.where, result.entry.key) if result.entry.key else None
-                )
-                if result.entry.key:
-                    lines.write(result.entry.to_json() + "\n")
-            advance(len(results))
+        for result in whole_files(pool.map(read_files, tasks)):
+            channels.add(result)
+            plan.add(result.entry, result.rows, SiteDay(result.where, result.entry.key) if result.entry.key else None)
+            if result.entry.key:
+                lines.write(result.entry.to_json() + "\n")
+            advance(1)
 
 
 def _sample_channels(pool: Workers, channels: Channels, plan: Plan) -> None:

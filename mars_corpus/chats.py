@@ -40,6 +40,10 @@ class Chats:
         """By channel."""
         return {stretch.channel.name: stretch.channel.format for stretch in self._stretches}
 
+    def most_messages(self, channel: str) -> int:
+        """Before copies and empty ones are dropped."""
+        return sum(stretch.messages for stretch in self._stretches if stretch.channel.name == channel)
+
     def documents(self, channel: str | None = None, addresses: bool = True) -> Iterator[Document]:
         """Channel by channel, oldest first, before any is dropped for its size or language.
 
@@ -65,7 +69,8 @@ class Chats:
 def open_chats(logs: str | Path, options: BuildOptions | None = None, for_own_use: bool = False) -> Iterator[Chats]:
     """Of any file or folder that `build` reads. Refuses logs in which no message can be read.
 
-    With `for_own_use`, logs of a single chat need no proof of being a channel, unless something marks them as private.
+    With `for_own_use`, they may be empty, and a single chat needs no proof of being a channel unless something marks
+    it as private.
     """
     logs, options = Path(logs), options or BuildOptions()
     if options.format:
@@ -80,7 +85,8 @@ def open_chats(logs: str | Path, options: BuildOptions | None = None, for_own_us
                     channels.add(result)
                 advance(len(tasks))
         stretches = list(channels.admitted(needs_proof=not for_own_use or len(channels.all) > 1))
-        if not stretches:
+        is_empty = account.fates["files"].keys() <= {"empty", "no text"}
+        if not stretches and not (for_own_use and is_empty):
             raise MarsError(f"No messages in {logs}: {account.why_nothing()}")
         yield Chats(job, stretches, account)
 
@@ -88,7 +94,7 @@ def open_chats(logs: str | Path, options: BuildOptions | None = None, for_own_us
 def latest_messages(logs: Path, options: BuildOptions, channel: str | None, count: int) -> list[Message]:
     """The last messages of a channel, whichever days they fall on."""
     with open_chats(logs, options, for_own_use=True) as chats:
-        documents = chats.documents(chats.channel_named(channel))
+        documents = chats.documents(chats.channel_named(channel)) if chats.formats else ()
         return list(deque((message for document in documents for message in document.messages), count))
 
 

@@ -8,6 +8,8 @@ from mars_corpus.documents.detector import known_languages
 from mars_corpus.documents.sources import Source
 from mars_corpus.errors import MarsError
 
+__all__ = ["PAPER_LANGUAGES", "PROTOCOLS", "BuildOptions", "known_languages"]
+
 PAPER_LANGUAGES = ("en", "it", "hr", "de", "pt", "sl", "pl", "nl", "es", "sv", "ru", "fr")
 PROTOCOLS = ("paper", "hard", "speaker")
 COLUMN_ROLES = ("time", "speaker", "text", "channel", "date", "addressee", "speaker_id", "id", "reply_to")

@@ -1,17 +1,17 @@
-"""Baselines and models for addressee and response selection."""
+"""Whom a message in a group chat is for: threads, and addressee and response selection."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from mars_model.selector import Selector
+    from mars_model.threader import Threader
 
-__all__ = ["Selector"]
+__all__ = ["Selector", "Threader"]
 
 
 def __getattr__(name: str) -> Any:
-    """Selector needs torch, which the baselines and `--help` must not import."""
-    if name != "Selector":
+    """On first use, since Selector needs torch and `--help` must be quick."""
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from mars_model.selector import Selector
-
-    return Selector
+    return getattr(import_module(f"mars_model.{name.lower()}"), name)

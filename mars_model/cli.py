@@ -6,11 +6,16 @@ from mars_model.commands.baseline import baseline
 from mars_model.commands.evaluate import evaluate, score
 from mars_model.commands.predict import predict
 from mars_model.commands.reproduce import reproduce
+from mars_model.commands.threads import threads
+from mars_model.commands.threads_model import score_threads, train_threads
 from mars_model.commands.train import train
 from mars_model.commands.translate import translate
 
 
-@click.group(cls=Commands, commands=[baseline, train, evaluate, predict, score, reproduce, translate])
+@click.group(
+    cls=Commands,
+    commands=[threads, train_threads, score_threads, baseline, train, evaluate, predict, score, reproduce, translate],
+)
 @click.version_option(__version__)
 def main() -> None:
-    """Score, train and use models for addressee and response selection."""
+    """Sort chat into threads, and score, train and use models for addressee and response selection."""

@@ -12,4 +12,4 @@ def require_modules(*modules: str, extra: str = "model") -> None:
 
 
 def require_torch() -> None:
-    require_modules("torch", "safetensors", "tokenizers")
+    require_modules("torch", "tokenizers")

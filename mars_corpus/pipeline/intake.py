@@ -27,11 +27,11 @@ def count_files(logs: Path, avoid: Path | None = None) -> int:
 def plan_takedown(job: Job, files: Iterable[InputFile], total: int, workers: int) -> Takedown | None:
     if not job.options.exclude_nicks:
         return None
-    people, tasks = People(), list(file_tasks(files))
+    people, tasks = People(), list(file_tasks(files, workers=workers))
     with Workers(workers, job) as pool, progress("Finding names", total) as advance:
         for task, found in zip(tasks, pool.map(list_people, tasks), strict=True):
             people.add(found)
-            advance(len(task))
+            advance(sum(not one.share.number for one in task))
     return Takedown.of(job.options.exclude_nicks, people)
 
 

@@ -67,7 +67,7 @@ class FileEntry(Outcome):
 class EarlierInventory:
     """Read in step with the files, so that it is never held in memory."""
 
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: Path) -> None:
         self._entries = self._read(path)
         self._current = next(self._entries, None)
 
@@ -77,7 +77,6 @@ class EarlierInventory:
         return self._current if self._current and self._current.name == name else None
 
     @staticmethod
-    def _read(path: Path | None) -> Iterator[FileEntry]:
-        if path:
-            with path.open(encoding="ascii") as lines:
-                yield from map(FileEntry.from_json, lines)
+    def _read(path: Path) -> Iterator[FileEntry]:
+        with path.open(encoding="ascii") as lines:
+            yield from map(FileEntry.from_json, lines)

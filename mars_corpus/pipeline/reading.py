@@ -4,9 +4,10 @@ A day of Ubuntu's site is a document by itself, so it is sampled at once, and a 
 in the spool until its whole channel is known.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from mars_corpus.channels import spool
@@ -26,10 +27,12 @@ from mars_corpus.readers.advice import SPREADSHEET, advice
 from mars_corpus.readers.days import HELD_MESSAGES
 from mars_corpus.readers.folders import InputFile
 from mars_corpus.readers.irc.ubuntu import UBUNTU, is_site_day
+from mars_corpus.readers.logfile import Share
 from mars_corpus.samples.shards import ScratchRow, set_aside
 from mars_corpus.support.files import digest_of
 
 BATCH_BYTES = 2**19
+SHARED_BYTES = 2**24  # all the workers read a file of this size together
 MOST_NOT_UNDERSTOOD = 0.2  # lines for each message, before the file is named
 
 
@@ -37,6 +40,7 @@ class FileTask(NamedTuple):
     number: int
     where: InputFile
     earlier: FileEntry | None = None
+    share: Share = Share()
 
 
 @dataclass
@@ -48,10 +52,26 @@ class FileResult:
     channels: dict[ChannelKey, Channel] = field(default_factory=lambda: defaultdict(Channel))
 
 
-def file_tasks(files: Iterable[InputFile], earlier: EarlierInventory | None = None) -> Iterator[list[FileTask]]:
-    inventory = earlier or EarlierInventory(None)
-    tasks = (FileTask(number, where, inventory.entry(where.name)) for number, where in enumerate(files))
-    return batches(tasks, lambda task: task.where.size, BATCH_BYTES)
+def file_tasks(
+    files: Iterable[InputFile], earlier: EarlierInventory | None = None, workers: int = 1
+) -> Iterator[list[FileTask]]:
+    def tasks() -> Iterator[FileTask]:
+        for number, where in enumerate(files):
+            shares = workers if where.size >= SHARED_BYTES else 1
+            for share in range(shares):
+                yield FileTask(number, where, earlier and earlier.entry(where.name), Share(share, shares))
+
+    return batches(tasks(), lambda task: task.where.size, BATCH_BYTES)
+
+
+def whole_files(results: Iterable[list[FileResult]]) -> Iterator[FileResult]:
+    """With each file's shares put together."""
+    for _, (first, *others) in groupby(chain.from_iterable(results), lambda result: result.where):
+        for other in others:
+            first.entry.dropped_lines = other.entry.dropped_lines + Counter(first.entry.dropped_lines)
+            for key, channel in other.channels.items():
+                first.channels[key].add(channel)
+        yield first
 
 
 def read_files(job: Job, tasks: Sequence[FileTask], whole_days: bool = True) -> list[FileResult]:
@@ -69,7 +89,7 @@ def list_people(job: Job, tasks: Sequence[FileTask]) -> People:
     """A takedown needs everyone's names before any document is made."""
     people = People()
     for task in tasks:
-        file = LogFile(task.where, job.options)
+        file = LogFile(task.where, job.options, task.share)
         if reader := _reader_of(job, file):
             source = source_for(reader.name, job.options.source)
             for log in reader.read(file):
@@ -81,17 +101,18 @@ def list_people(job: Job, tasks: Sequence[FileTask]) -> People:
 def _reader_of(job: Job, file: LogFile) -> Reader | None:
     if file.where.is_attachment or SPREADSHEET.fullmatch(file.name):
         return None
-    return choose_reader(file, job.readers)
+    reader = choose_reader(file, job.readers)
+    return reader if reader and (reader.shares_files or not file.share.number) else None
 
 
 def _read_file(job: Job, task: FileTask, sampled: list[Sampled], whole_days: bool) -> FileResult:
-    file = LogFile(task.where, job.options)
+    file = LogFile(task.where, job.options, task.share)
     entry = FileEntry(name=task.where.name, dropped_lines=file.dropped)
     result = FileResult(task.where, entry, file.notes)
     if task.where.is_attachment or not task.where.size:
         entry.skipped = "attachment" if task.where.is_attachment else "empty"
         return result
-    entry.sha256 = file.digest()
+    entry.sha256 = "" if task.share.number else file.digest()
     key = digest_of([job.rules, entry.sha256, file.name, file.day, is_site_day(file)])[:32]
     if task.earlier and task.earlier.key == key:
         return FileResult(task.where, task.earlier)
@@ -110,7 +131,8 @@ def _read_file(job: Job, task: FileTask, sampled: list[Sampled], whole_days: boo
             messages = sum(piece.messages for channel in result.channels.values() for piece in channel.pieces)
         entry.format, entry.damaged = reader.name, file.damaged
 
-    _explain(file, entry, messages)
+    if not task.share.number:
+        _explain(file, entry, messages)
     if result.notes:
         entry.key = ""  # so that a rebuild gives the note again
     entry.dropped_lines = +file.dropped
@@ -132,11 +154,11 @@ def _spool(job: Job, reader: Reader, file: LogFile, logs: Iterable[Log], number:
     def key_of(log: Log) -> ChannelKey:
         return ChannelKey(log.channel, log.home or str(file.home), reader.name)
 
-    spoken = (log for log in logs if log.messages)
-    for count, some in enumerate(batches(spoken, lambda log: len(log.messages), HELD_MESSAGES, most=HELD_MESSAGES)):
-        pieces = spool.write_logs(some, number, job.scratch / f"spool-{number}-{count}.arrow")
-        for log, piece in zip(some, pieces, strict=True):
-            result.channels[key_of(log)].add(Channel(Evidence.of(log, reader.irc), [piece]))
+    for run, spoken in groupby((log for log in logs if log.messages), lambda _: file.run):
+        for count, some in enumerate(batches(spoken, lambda log: len(log.messages), HELD_MESSAGES, most=HELD_MESSAGES)):
+            pieces = spool.write_logs(some, number, job.scratch / f"spool-{number}-{run:06}-{count:06}.arrow")
+            for log, piece in zip(some, pieces, strict=True):
+                result.channels[key_of(log)].add(Channel(Evidence.of(log, reader.irc), [piece]))
 
 
 def _explain(file: LogFile, entry: FileEntry, messages: int) -> None:

@@ -12,7 +12,10 @@ CLOCKS = [[f"{hour:02}:{minute:02}" for minute in range(60)] for hour in range(2
 
 
 class Days:
-    """`log` gives the one to add to. A reader yields from `full` after each message, and from `rest` at the end."""
+    """`log` gives the one to add to. A reader yields from `full` after each message, and from `rest` at the end.
+
+    One that reads in runs needs only `rest`.
+    """
 
     def __init__(self) -> None:
         self._logs: dict[tuple[str, str | None, str | None], Log] = {}

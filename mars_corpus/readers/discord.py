@@ -44,17 +44,21 @@ def _read_json(file: LogFile) -> Iterator[Log]:
         access: Access = "private" if is_private else "public"
         sign = "" if kind.startswith("Direct") else "#"  # a direct chat is named after its people
         channel = Log(f"{sign}{facts['channel.name']}", None, [], access=access, home=str(facts.get("channel.id")))
-        for number, record in enumerate(exports.items(file, "messages.item"), 1):
-            with exports.DroppingIncomplete(file):
-                if str(record.get("type", "Default")) not in SPOKEN:
-                    file.dropped["system line"] += 1
-                elif record.get("forwardedMessage"):
-                    file.dropped["forwarded"] += 1
-                else:
-                    time = in_utc(datetime.fromisoformat(record["timestamp"]))
-                    _add_message(number, time, record, days.log(channel, day_of(time)))
-            yield from days.full()
-    yield from days.rest()
+        for run in file.own_runs(enumerate(exports.items(file, "messages.item"), 1)):
+            for number, record in run:
+                with exports.DroppingIncomplete(file):
+                    if reason := _why_no_message(record):
+                        file.dropped[reason] += 1
+                    else:
+                        time = in_utc(datetime.fromisoformat(record["timestamp"]))
+                        _add_message(number, time, record, days.log(channel, day_of(time)))
+            yield from days.rest()
+
+
+def _why_no_message(record: Record) -> str | None:
+    if str(record.get("type", "Default")) not in SPOKEN:
+        return "system line"
+    return "forwarded" if record.get("forwardedMessage") else None
 
 
 def _add_message(number: int, time: datetime, record: Record, log: Log) -> None:
@@ -95,4 +99,4 @@ def _read_csv(file: LogFile) -> Iterator[Log]:
         yield replace(log, messages=spoken, accounts=accounts)
 
 
-DISCORD = Reader("discord", recognises, read)
+DISCORD = Reader("discord", recognises, read, shares_files=True)

@@ -13,8 +13,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, NamedTuple, TypeVar
 
 from mars_corpus.errors import MarsError
 from mars_corpus.messages import Log
@@ -25,6 +26,7 @@ MAX_WHOLE_BYTES = 256 * 2**20  # of a file that is read in one piece, through `t
 MAX_LINE_CHARACTERS = 1_000_000
 HEAD_CHARACTERS = 16_384
 BLOCK_CHARACTERS = 2**20
+RUN_RECORDS = 20_000
 DAY_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?([01]\d)[-_.]?([0-3]\d)(?!\d)")
 DAY_IN_FOLDERS = re.compile(r"(?:^|/)(\d{4})[-/](\d\d)[-/](\d\d)$")
 DAY_IN_PATH = re.compile(r"(?:^|/)(\d{4})[-/](\d\d)/(?:\2-)?(\d\d)$")  # ddnet/2023/06/28.log
@@ -36,12 +38,24 @@ DAMAGE = "\udbff"  # no decoder gives this, so it can be told from a U+FFFD that
 codecs.register_error("mars-mark", lambda error: (DAMAGE, error.end))  # type: ignore[attr-defined]
 
 
+Record = TypeVar("Record")
+
+
+class Share(NamedTuple):
+    """One of the workers that read a big file at once. Each passes over the others' runs of records."""
+
+    number: int = 0
+    of: int = 1
+
+
 @dataclass
 class LogFile:
     """One input file, perhaps gzipped or inside a zip."""
 
     where: InputFile
     options: BuildOptions = field(default_factory=BuildOptions)
+    share: Share = field(default_factory=Share)
+    run: int = 0  # the number of the run of records that is being read
     dropped: Counter[str] = field(default_factory=Counter)  # lines or records that are no message, by reason
     skipped: str | None = None  # a reader's reason to leave out the whole file
     notes: list[str] = field(default_factory=list)  # what the user should hear of
@@ -131,6 +145,12 @@ class LogFile:
         if damaged_lines > MOST_DAMAGED_LINES * non_ascii_lines:
             raise self._wrong_encoding()
 
+    def own_runs(self, records: Iterable[Record]) -> Iterator[Iterator[Record]]:
+        """This share's runs. A reader yields each one's logs before the next, so the shares' number changes nothing."""
+        for self.run, run in groupby(enumerate(records), lambda pair: pair[0] // RUN_RECORDS):
+            if self.run % self.share.of == self.share.number:
+                yield (record for _, record in run)
+
     def refuse_wide_text(self) -> None:
         """For a file in which nothing was understood."""
         if WIDE_LINE.search(self.head):
@@ -201,6 +221,7 @@ class Reader:
     recognises: Callable[[LogFile], bool]
     read: Callable[[LogFile], Iterable[Log]]
     irc: bool = False  # whether people change nicks at will, and address one another at a message's start alone
+    shares_files: bool = False  # whether it reads only the file's `own_runs`
 
 
 class _Gunzipped(gzip.GzipFile):

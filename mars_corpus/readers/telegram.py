@@ -1,6 +1,7 @@
 """Telegram Desktop's `result.json`, of one chat or of a whole account."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
@@ -25,11 +26,19 @@ def recognises(file: LogFile) -> bool:
 def read(file: LogFile) -> Iterator[Log]:
     days = Days()
     with exports.sound(file, "Telegram export"):
-        for chat, record in _records(file):
-            with exports.DroppingIncomplete(file):
-                chat.add(record, days, file)
-            yield from days.full()
-    yield from days.rest()
+        for run in file.own_runs(_with_topics(_records(file))):
+            for chat, record in run:
+                with exports.DroppingIncomplete(file):
+                    chat.add(record, days, file)
+            yield from days.rest()
+
+
+def _with_topics(records: Iterator[tuple["_Chat", Record]]) -> Iterator[tuple["_Chat", Record]]:
+    """A message's topic follows from earlier records, which may be another share's."""
+    for chat, record in records:
+        with suppress(*exports.MALFORMED):
+            chat.note_topic(record)
+        yield chat, record
 
 
 @dataclass
@@ -44,15 +53,16 @@ class _Chat:
         is_public = facts["type"].startswith("public_")
         return cls(Log(name, None, [], access="public" if is_public else "private", home=f"{facts.get('id')}"))
 
-    def add(self, record: Record, days: Days, file: LogFile) -> None:
+    def note_topic(self, record: Record) -> None:
         number = int(record["id"])
         if record.get("action") == "topic_created":
             topic = replace(self.general, channel=f"{self.general.channel} - {record['title']}")
             self.topics[number] = self.topic_of[number] = replace(topic, home=f"{topic.home}/{number}")
-        replied = None if "reply_to_peer_id" in record else record.get("reply_to_message_id")
-        if replied in self.topic_of:
+        if (replied := _replied_to(record)) in self.topic_of:
             self.topic_of[number] = self.topic_of[replied]
 
+    def add(self, record: Record, days: Days, file: LogFile) -> None:
+        number, replied = int(record["id"]), _replied_to(record)
         if record["type"] != "message":
             file.dropped["system line"] += 1
         elif "forwarded_from" in record:
@@ -61,6 +71,10 @@ class _Chat:
             time = in_utc(datetime.fromisoformat(record["date"]))
             reply_to = None if replied is None or replied in self.topics else int(replied)
             _add_message(record, time, reply_to, days.log(self.topic_of.get(number, self.general), day_of(time)))
+
+
+def _replied_to(record: Record) -> Any:
+    return None if "reply_to_peer_id" in record else record.get("reply_to_message_id")
 
 
 def _add_message(record: Record, time: datetime, reply_to: int | None, log: Log) -> None:
@@ -126,4 +140,4 @@ def _array(events: Iterator[tuple[str, str, Any]], path: str) -> Iterator[Any]:
             builder = ijson.ObjectBuilder()
 
 
-TELEGRAM = Reader("telegram", recognises, read)
+TELEGRAM = Reader("telegram", recognises, read, shares_files=True)

@@ -4,23 +4,19 @@ from pathlib import Path
 
 import jinja2
 
-from mars_corpus.errors import MarsError
 from mars_corpus.release import Release
 from mars_corpus.stats.browse import random_samples
 from mars_corpus.stats.plots import plots
 from mars_corpus.stats.tables import tables
 from mars_corpus.support.console import printable
-from mars_corpus.support.files import write_text
+from mars_corpus.support.files import check_replaceable, write_text
 
 SAMPLES = 12  # of each language
-SIGNATURE = b'<meta name="generator" content="mars-corpus">'
+SIGNATURE = '<meta name="generator" content="mars-corpus">'
 
 
 def write_page(release: Release, path: Path, beside_paper: bool = False) -> None:
-    if path.exists() and SIGNATURE not in path.read_bytes()[:500]:
-        raise MarsError(f"{path} exists and is not a page of ours. Choose another file.")
-    if not path.parent.is_dir():
-        raise MarsError(f"There is no folder {path.parent}. Make it, or choose another file.")
+    check_replaceable(path, SIGNATURE, "a page")
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("mars_corpus", "stats"), autoescape=True, trim_blocks=True
     )

@@ -17,6 +17,7 @@ from mars_corpus.errors import MarsError
 DESKTOP_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 AT_FDCWD, RENAME_EXCHANGE = -100, 2
+SIGNED_BYTES = 1_000
 
 
 def digest_of(value: Any) -> str:
@@ -104,6 +105,17 @@ def _exchange(first: Path, second: Path) -> bool:
     """Swap two folders atomically, where the system can."""
     swap = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
     return swap is not None and swap(AT_FDCWD, os.fsencode(first), AT_FDCWD, os.fsencode(second), RENAME_EXCHANGE) == 0
+
+
+def check_replaceable(path: Path, signature: str, what: str) -> None:
+    """Only an empty file may be replaced, or an earlier one of ours, whose start holds `signature`."""
+    if not path.parent.is_dir():
+        raise MarsError(f"There is no folder {path.parent}. Make it, or choose another file.")
+    if path.exists():
+        with path.open("rb") as file:
+            start = file.read(SIGNED_BYTES)
+        if start and signature.encode() not in start:
+            raise MarsError(f"{path} exists and is not {what} of ours. Choose another file.")
 
 
 def is_hub_name(name: str) -> bool:

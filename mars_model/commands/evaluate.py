@@ -13,9 +13,7 @@ from mars_model.extras import require_torch
 @options.dataset
 @options.languages
 @options.split
-@click.option(
-    "--predictions", type=click.Path(dir_okay=False, path_type=Path), help="Also write the choices, for `score`."
-)
+@click.option("--predictions", type=options.NEW_FILE, help="Also write the choices, for `score`.")
 @click.option("--allow-seen", is_flag=True, help="Score it even on documents that it was trained or validated on.")
 @options.device
 @options.as_json

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from mars_model.evaluation.metrics import Score
 
 COUNT = click.IntRange(1)
+NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 dataset = click.option(
     "--dataset",
     default="hub",
@@ -23,6 +25,7 @@ languages = click.option("--languages", callback=comma_list, metavar="de,it", he
 split = click.option("--split", type=click.Choice(["train", "validation", "test"]), default="test", show_default=True)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 device = click.option("--device", default="auto", show_default=True, help="cpu, cuda, cuda:1... auto prefers a GPU.")
+threads_model = click.option("--model", help="A threads model's folder, or NAMESPACE/NAME. [default: the package's]")
 embeddings = click.option(
     "--embeddings",
     multiple=True,

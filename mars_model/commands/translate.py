@@ -20,8 +20,8 @@ def translate(
     """Translate a language's train and validation samples into a release to pre-train on."""
     require_torch()
     from mars_corpus.release import Release
-    from mars_model.data.translation import DEFAULT_MODEL, Translator, translate_release
     from mars_model.models.devices import choose_device
+    from mars_model.reproduce.translation import DEFAULT_MODEL, Translator, translate_release
 
     release = Release.open(dataset)
     release.require([source], "train")

@@ -12,8 +12,8 @@ from filelock import FileLock
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
-from mars_corpus.documents.detector import known_languages
 from mars_corpus.errors import MarsError
+from mars_corpus.options import known_languages
 from mars_corpus.support.files import digest_of, file_digest, link_or_copy, written_aside
 from mars_model.embeddings.cache import cache_folder
 from mars_model.embeddings.vectors import Vectors, words_of

@@ -12,7 +12,6 @@ from mars_corpus.release.schema import SIZES
 from mars_corpus.support.files import is_vacant, locked, write_json
 from mars_model.baselines import chance, tfidf
 from mars_model.data.samples import load_all
-from mars_model.data.translation import DEFAULT_MODEL, Translator, translate_release
 from mars_model.evaluation.metrics import METRICS, hits, score_of
 from mars_model.models import Dynamic
 from mars_model.models.devices import choose_device
@@ -20,6 +19,7 @@ from mars_model.models.settings import Settings
 from mars_model.reproduce.grid import Cell, Grid, family
 from mars_model.reproduce.report import write_report
 from mars_model.reproduce.results import ALL, FEWEST_AGENTS, MOST_AGENTS, Results
+from mars_model.reproduce.translation import DEFAULT_MODEL, Translator, translate_release
 from mars_model.training.methods import Stage, plan_stages
 from mars_model.training.selection import PreparedRelease
 

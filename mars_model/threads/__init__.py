@@ -1,1 +1,1 @@
-"""Whom every message is for, and what it replies to. Only `training` needs torch."""
+"""Whom every message is for, and what it replies to. Only `task` and `training` need torch."""

@@ -23,7 +23,7 @@ class Answer(NamedTuple):
 
     @property
     def probability(self) -> float:
-        return self.addressees.get(self.addressee, 0.0)
+        return min(self.addressees.get(self.addressee, 0.0), 1.0)
 
 
 class Answers:
@@ -41,6 +41,14 @@ class Answers:
 
     def add(self, turn: Turn, probabilities: np.ndarray, recorded: int | None = None) -> Answer:
         """`recorded` is the message that the platform says it replies to."""
+        answer = self.peek(turn, probabilities, recorded)
+        self._threads += answer.thread == self._threads
+        self._earlier.appendleft(answer)
+        self.count += 1
+        return answer
+
+    def peek(self, turn: Turn, probabilities: np.ndarray, recorded: int | None = None) -> Answer:
+        """The answer if this turn came next."""
         if recorded is None:
             distances = np.flatnonzero(probabilities[: WINDOW + 1] > NEGLIGIBLE).tolist()
             links = {self.count - distance: float(probabilities[distance]) for distance in distances}
@@ -54,7 +62,7 @@ class Answers:
         for number, probability in links.items():
             for name, share in _addressees_by_way_of(parents[number], turn).items():
                 addressees[name] += probability * share
-        answer = Answer(
+        return Answer(
             speaker=turn.speaker,
             reply_to=None if reply_to == self.count else reply_to,
             link_probability=links[reply_to],
@@ -62,10 +70,6 @@ class Answers:
             addressee=_addressee_by_way_of(parent, turn),
             addressees={name: share for name, share in addressees.items() if share > NEGLIGIBLE},
         )
-        self._threads += not parent
-        self._earlier.appendleft(answer)
-        self.count += 1
-        return answer
 
 
 def _best_link(links: dict[int, float], parents: dict[int, Answer | None]) -> int:

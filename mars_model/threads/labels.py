@@ -1,5 +1,6 @@
 """Chats with what is known of their replies: people's annotations, recorded reply links, or typed addresses."""
 
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,11 +15,13 @@ from mars_corpus.messages import Message
 from mars_corpus.options import BuildOptions
 from mars_corpus.release import MANIFEST, Release
 from mars_corpus.release.schema import CORPUS_SUFFIX, from_arrow
+from mars_model.threads.logs import Arrival, arrivals_of
 from mars_model.threads.measures import threads_of
 from mars_model.threads.turns import Turn, TurnMaker
 
 ANNOTATIONS, RAW = ".annotation.txt", ".raw.txt"
-UNKNOWN_LANGUAGE = "und"
+UNKNOWN_LANGUAGE = "all"
+MARKED_TURNS = 20
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,21 @@ class LabelledChat:
         """[turns] Equal for turns that the links connect."""
         return threads_of(self.links, self.lines)
 
+    @property
+    def mark(self) -> int:
+        """A checksum of how it starts, by which a model knows the chats that it was trained on."""
+        return zlib.crc32("\n".join(turn.text for turn in self.turns[:MARKED_TURNS]).encode())
+
+    @property
+    def has_labels(self) -> bool:
+        return bool(self.parents) or (not self.is_annotated and any(turn.addressee for turn in self.turns))
+
+    def part(self, places: slice) -> "LabelledChat":
+        lines = self.lines[places]
+        kept = set(lines)
+        links = {(earlier, later) for earlier, later in self.links if later in kept}
+        return replace(self, turns=self.turns[places], lines=lines, links=links)
+
     def addressees(self) -> dict[int, set[str | None]]:
         """For each labelled turn, whom it is for. None is the room. One with several parents may have several."""
         found: dict[int, set[str | None]] = {}
@@ -62,14 +80,27 @@ class LabelledChat:
         return found
 
 
-def read_labelled(path: Path, options: BuildOptions, split: str = "train") -> list[LabelledChat]:
-    """From annotated files, from the `split` of a release, or from any logs."""
-    if (path / MANIFEST).is_file():
-        return list(_from_release(Release(path), split))
+def read_labelled(
+    path: Path, options: BuildOptions, split: str = "train", complete: bool = False
+) -> list[LabelledChat]:
+    """From annotated files, from the `split` of a release, or from any logs.
+
+    With `complete`, the logs record every reply, so a message without a link starts a thread.
+    """
     annotations = [path] if path.name.endswith(ANNOTATIONS) else sorted(path.glob(f"**/*{ANNOTATIONS}"))
     if annotations:
         return [_annotated(file, options) for file in annotations]
-    return list(_from_logs(path, options))
+    if is_release(path):
+        chats = _from_release(Release(path), split)
+    else:
+        chats = _completely_linked(path, options) if complete else _from_logs(path, options)
+    if labelled := [chat for chat in chats if chat.has_labels]:
+        return labelled
+    raise MarsError(f"{path} has no reply links and no addresses. See how it is read with `mars-corpus preview`.")
+
+
+def is_release(path: Path) -> bool:
+    return (path / MANIFEST).is_file()
 
 
 def _from_release(release: Release, split: str) -> Iterator[LabelledChat]:
@@ -95,18 +126,34 @@ def _with_recorded_links(name: str, language: str, messages: Sequence[Message]) 
     return LabelledChat(name, language, list(map(TurnMaker(), messages)), [one.line for one in messages], links)
 
 
+def _completely_linked(path: Path, options: BuildOptions) -> Iterator[LabelledChat]:
+    with open_chats(path, options, for_own_use=True) as chats:
+        for channel in chats.formats:
+            arrivals = list(arrivals_of(chats, channel))
+            links = {(at if one.reply_to is None else one.reply_to, at) for at, one in enumerate(arrivals)}
+            if any(earlier != later for earlier, later in links):
+                lines = list(range(len(arrivals)))
+                yield LabelledChat(channel, UNKNOWN_LANGUAGE, _as_typed(arrivals), lines, links, is_annotated=True)
+
+
+def _as_typed(arrivals: Iterable[Arrival]) -> list[Turn]:
+    """As a room would read them if no link were recorded."""
+    chat, turn_of = LiveChat(), TurnMaker()
+    return [
+        turn_of(chat.add(message._replace(origin=message.origin._replace(reply_author=None)), aliases))
+        for message, _, aliases in arrivals
+    ]
+
+
 def _annotated(annotations: Path, options: BuildOptions) -> LabelledChat:
     name = annotations.name.removesuffix(ANNOTATIONS)
     log = annotations.with_name(name + RAW)
     if not log.is_file():
         raise MarsError(f"{annotations} has no log beside it. Put that in {log.name}.")
-    live = LiveChat()
     with open_chats(log, replace(options, include_private=True)) as chats:
-        documents = list(chats.documents(chats.channel_named(None), addresses=False))
-    messages = [live.add(one, some.aliases.get(one.speaker, ())) for some in documents for one in some.messages]
-    links = set(_read_links(annotations))
-    turns, lines = list(map(TurnMaker(), messages)), [message.line for message in messages]
-    chat = LabelledChat(name, UNKNOWN_LANGUAGE, turns, lines, links, is_annotated=True)
+        arrivals = list(arrivals_of(chats, chats.channel_named(None)))
+    lines, links = [arrival.message.line for arrival in arrivals], set(_read_links(annotations))
+    chat = LabelledChat(name, UNKNOWN_LANGUAGE, _as_typed(arrivals), lines, links, is_annotated=True)
     if not chat.parents:
         raise MarsError(f"{annotations} links no messages of {log.name}. A row is two line numbers, counted from 0.")
     return chat

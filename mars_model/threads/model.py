@@ -12,8 +12,8 @@ from safetensors.numpy import load_file, save
 from scipy.special import softmax
 
 from mars_corpus.errors import MarsError
-from mars_corpus.support.files import write_json, written_aside
-from mars_model.threads.features import see
+from mars_corpus.support.files import is_hub_name, write_json, written_aside
+from mars_model.threads.features import CHOICES, see
 from mars_model.threads.lexicon import Lexicon
 from mars_model.threads.network import Config, Network, Operations, no_links
 from mars_model.threads.turns import PADDING, WINDOW, Turn
@@ -30,7 +30,8 @@ class ThreadsModel:
     weights: Mapping[str, np.ndarray]
     lexicon: Lexicon
     temperature: float = 1.0
-    facts: dict[str, Any] = field(default_factory=dict)  # how it was trained, and on which chats
+    facts: dict[str, Any] = field(default_factory=dict)  # how it was trained
+    seen: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint32))  # the marks of its training chats
 
     @classmethod
     def load(cls, folder: Path) -> "ThreadsModel":
@@ -38,7 +39,8 @@ class ThreadsModel:
         try:
             tensors = load_file(folder / WEIGHTS)
             lexicon = Lexicon(*(tensors.pop(f"lexicon_{name}") for name in ("idf", "words", "topics")))
-            return cls(Config(**stored["network"]), tensors, lexicon, stored["temperature"], stored["training"])
+            seen = tensors.pop("seen")
+            return cls(Config(**stored["network"]), tensors, lexicon, stored["temperature"], stored["training"], seen)
         except (SafetensorError, FileNotFoundError, KeyError):
             raise MarsError(f"{folder} is unfinished or damaged. Run its `mars-model train-threads` again.") from None
 
@@ -47,7 +49,7 @@ class ThreadsModel:
         write_config(folder, self.facts, network=asdict(self.config), temperature=self.temperature)
         lexicon = {f"lexicon_{name}": values for name, values in asdict(self.lexicon).items()}
         with written_aside(folder / WEIGHTS) as aside:
-            aside.write_bytes(save({**self.weights, **lexicon}))
+            aside.write_bytes(save({**self.weights, **lexicon, "seen": self.seen}))
 
 
 class LinkReader:
@@ -59,13 +61,29 @@ class LinkReader:
 
     def __call__(self, turns: Sequence[Turn]) -> np.ndarray:
         """[turns, CHOICES] The probability of starting a thread, then of replying to each message, the latest first."""
-        logits = []
+        rows = [np.zeros((0, CHOICES))]
         for start in range(0, len(turns), AT_ONCE):
             known = [*self._window, *turns[start : start + AT_ONCE]]
-            rounds, self._links = self._network(see(known, self._model.lexicon), self._links)
+            probabilities, self._links = self._read(known)
             self._window = known[-WINDOW:]
-            logits.append(rounds[-1])
-        return softmax(np.concatenate(logits).astype(float) / self._model.temperature, 1)
+            rows.append(probabilities)
+        return np.concatenate(rows)
+
+    def peek(self, turn: Turn) -> np.ndarray:
+        """[CHOICES] If this turn came next."""
+        return self._read([*self._window, turn])[0][0]
+
+    def _read(self, known: Sequence[Turn]) -> tuple[np.ndarray, np.ndarray]:
+        rounds, links = self._network(see(known, self._model.lexicon), self._links)
+        return softmax(rounds[-1].astype(float) / self._model.temperature, 1), links
+
+
+def find_model(name: str | Path | None) -> Path:
+    if not name or not is_hub_name(str(name)):
+        return Path(name or SHIPPED)
+    from mars_corpus.support.hub import download
+
+    return download(str(name), "model", [CONFIG, WEIGHTS], "Give a threads model's folder, or its NAMESPACE/NAME.")
 
 
 def write_config(folder: Path, facts: dict[str, Any], **more: Any) -> None:

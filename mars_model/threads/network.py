@@ -33,7 +33,7 @@ class Config:
 
 
 class Operations:
-    """In numpy. training.py has the same in torch."""
+    """In numpy. task.py has the same in torch."""
 
     def array(self, values: np.ndarray) -> Array:
         return values.astype(np.float32, copy=False)

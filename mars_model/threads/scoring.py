@@ -1,28 +1,170 @@
-"""Scoring a threads model on labelled chats, beside simple rules. No torch."""
+"""Scoring a threads model on labelled chats, beside simple rules. Figures are in percent. No torch."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from mars_model.threads.answers import Answers
+from mars_model.data.samples import spread
+from mars_model.threads import rules
+from mars_model.threads.answers import Answer, Answers
 from mars_model.threads.labels import LabelledChat
 from mars_model.threads.measures import link_measures
 from mars_model.threads.model import LinkReader, ThreadsModel
-from mars_model.threads.turns import WINDOW
+from mars_model.threads.turns import WINDOW, Turn
+
+MOST_HIDDEN = 1_000  # addresses of each language, evenly spread
+BINS = 10
+Row = dict[str, Any]
 
 
-def validation_figures(model: ThreadsModel, chats: Sequence[LabelledChat]) -> dict[str, float]:
-    pairs, logs = [], []
+class Read(NamedTuple):
+    """An annotated chat, with what the model makes of each turn."""
+
+    chat: LabelledChat
+    probabilities: np.ndarray  # [turns, CHOICES]
+    answers: list[Answer]
+
+
+class Guess(NamedTuple):
+    is_right: bool
+    probability: float
+
+
+def read_chats(model: ThreadsModel, chats: Sequence[LabelledChat]) -> list[Read]:
+    """The annotated ones."""
+    read = []
     for chat in chats:
-        first = max(min(chat.parents) - 3 * WINDOW, 0)
-        turns = chat.turns[first : max(chat.parents) + 1]
-        probabilities, answers = LinkReader(model)(turns), Answers()
-        parents = {}
-        for at, (turn, row) in enumerate(zip(turns, probabilities, strict=True), first):
-            answer = answers.add(turn, row)
-            if answer.reply_to is not None:
-                parents[chat.lines[at]] = chat.lines[first + answer.reply_to]
-            if distances := [at - one for one in chat.parents.get(at, ()) if at - one <= WINDOW]:
-                logs.append(np.log(row[distances].sum()))
-        pairs.append((chat.links, parents))
-    return link_measures(pairs) | {"likelihood": 100 * float(np.exp(np.mean(logs)))}
+        if chat.is_annotated:
+            probabilities = LinkReader(model)(chat.turns)
+            read.append(Read(chat, probabilities, list(map(Answers().add, chat.turns, probabilities))))
+    return read
+
+
+def link_scores(read: Sequence[Read]) -> list[Row]:
+    ours, previous = [], []
+    for chat, _, answers in read:
+        replies = zip(chat.lines, answers, strict=True)
+        parents = {line: chat.lines[answer.reply_to] for line, answer in replies if answer.reply_to is not None}
+        ours.append((chat.links, parents))
+        previous.append((chat.links, {later: earlier for earlier, later in pairwise(chat.lines)}))
+    return [{"system": "the previous message", **link_measures(previous)}, {"system": "model", **link_measures(ours)}]
+
+
+def true_links(read: Sequence[Read]) -> tuple[np.ndarray, np.ndarray]:
+    """[turns, CHOICES] The model's probabilities and which choices are right, for the turns that have one."""
+    rows, right = [], []
+    for chat, probabilities, _ in read:
+        for at, parents in chat.parents.items():
+            if distances := [at - parent for parent in parents if 0 <= at - parent <= WINDOW]:
+                rows.append(probabilities[at])
+                right.append(np.isin(np.arange(WINDOW + 1), distances))
+    return np.array(rows), np.array(right)
+
+
+def unnamed_scores(read: Sequence[Read]) -> list[Row]:
+    """For the messages that name nobody: how well the room is recognised, and how often the addressee is right."""
+    truths: list[set[str | None]] = []
+    said: dict[str, list[str | None]] = defaultdict(list)
+    for chat, at, true, answer in _unnamed(read):
+        truths.append(true)
+        for name, rule in rules.RULES.items():
+            said[name].append(rule(chat.turns[at].speaker, _before(chat, at)))
+        said["model"].append(answer.addressee)
+
+    is_for_room = np.array([None in true for true in truths])
+    rows = []
+    for system, addressees in said.items():
+        is_right = np.array([addressee in true for addressee, true in zip(addressees, truths, strict=True)])
+        says_room = np.array([addressee is None for addressee in addressees])
+        rows.append(
+            {
+                "system": system,
+                "messages": len(truths),
+                "room_precision": _percent(is_right[says_room]),
+                "room_recall": _percent(says_room[is_for_room]),
+                "accuracy": _percent(is_right),
+                "accuracy_if_for_a_person": _percent(is_right[~is_for_room]),
+            }
+        )
+    return rows
+
+
+def calibration(read: Sequence[Read]) -> dict[str, list[Row]]:
+    """How often answers of each probability are right: the addressee where none is named, and the link."""
+    addressees = [Guess(answer.addressee in true, answer.probability) for _, _, true, answer in _unnamed(read)]
+    links = [
+        Guess((at if answers[at].reply_to is None else answers[at].reply_to) in parents, answers[at].link_probability)
+        for chat, _, answers in read
+        for at, parents in chat.parents.items()
+    ]
+    return {"addressee": _binned(addressees), "link": _binned(links)}
+
+
+def hidden_scores(model: ThreadsModel, chats: Sequence[LabelledChat], most: int = MOST_HIDDEN) -> list[Row]:
+    """By language, how often the person is found when one message's address is hidden and its context is whole."""
+    addressed: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    for number, chat in enumerate(chats):
+        addressed[chat.language] += [(number, at) for at in answers_to_earlier_speakers(chat)]
+    rows = []
+    for language, places in addressed.items():
+        chosen = defaultdict(list)
+        for index in spread(len(places), most):
+            chosen[places[index][0]].append(places[index][1])
+        outcomes = [pair for number, some in chosen.items() for pair in _found_if_hidden(model, chats[number], some)]
+        if outcomes:
+            by_partner, by_model = map(_percent, np.transpose(outcomes))
+            rows.append({"language": language, "messages": len(outcomes), "partner": by_partner, "model": by_model})
+    return rows
+
+
+def answers_to_earlier_speakers(chat: LabelledChat) -> Iterator[int]:
+    spoken = set()
+    for at, turn in enumerate(chat.turns):
+        if turn.addressee in spoken and turn.addressee != turn.speaker:
+            yield at
+        spoken.add(turn.speaker)
+
+
+def _found_if_hidden(model: ThreadsModel, chat: LabelledChat, places: Sequence[int]) -> Iterator[tuple[bool, bool]]:
+    """Whether `partner` and the model find each addressee, given that it is not the room."""
+    reader, answers = LinkReader(model), Answers()
+    for at in places:
+        turns = chat.turns[answers.count : at]
+        for turn, probabilities in zip(turns, reader(turns), strict=True):
+            answers.add(turn, probabilities)
+        turn = chat.turns[at]
+        hidden = turn._replace(addressee=None)
+        people = answers.peek(hidden, reader.peek(hidden)).addressees
+        likeliest = max(filter(None, people), key=people.__getitem__, default=None)
+        yield rules.partner(turn.speaker, _before(chat, at)) == turn.addressee, likeliest == turn.addressee
+
+
+def _unnamed(read: Sequence[Read]) -> Iterator[tuple[LabelledChat, int, set[str | None], Answer]]:
+    for chat, _, answers in read:
+        for at, true in chat.addressees().items():
+            if not chat.turns[at].addressee:
+                yield chat, at, true, answers[at]
+
+
+def _before(chat: LabelledChat, at: int) -> list[Turn]:
+    return chat.turns[max(at - WINDOW, 0) : at][::-1]
+
+
+def _binned(guesses: Sequence[Guess]) -> list[Row]:
+    is_right, probabilities = np.array(guesses, float).reshape(-1, 2).T
+    bins = np.minimum(probabilities * BINS, BINS - 1).astype(int)
+    return [
+        {
+            "messages": int(np.sum(bins == one)),
+            "probability": _percent(probabilities[bins == one]),
+            "accuracy": _percent(is_right[bins == one]),
+        }
+        for one in np.unique(bins)
+    ]
+
+
+def _percent(values: np.ndarray) -> float | None:
+    return 100 * float(values.mean()) if len(values) else None

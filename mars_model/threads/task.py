@@ -23,7 +23,7 @@ from mars_model.threads.labels import LabelledChat
 from mars_model.threads.lexicon import Lexicon
 from mars_model.threads.model import ThreadsModel
 from mars_model.threads.network import IMPOSSIBLE, Config, Network, Operations, no_links, weight_shapes
-from mars_model.threads.scoring import validation_figures
+from mars_model.threads.scoring import hidden_scores, link_scores, read_chats, true_links
 from mars_model.threads.turns import PADDING, WINDOW, Turn
 from mars_model.training.batches import Batch
 from mars_model.training.trainer import Validation
@@ -37,6 +37,7 @@ WITH_HIDDEN_ADDRESSES, WITHOUT_WORDS, WITHOUT_TIMES = 0.25, 0.1, 0.08
 LEAST_HIDDEN = 0.3  # of an excerpt's addresses
 WEAK_SHARE = 0.5  # at most, of weakly labelled excerpts for each annotated one in an epoch
 FEWEST_EXCERPTS = 50  # in an epoch
+VALIDATED_ADDRESSES = 400  # at most, of each language
 
 
 class TorchOperations(Operations):
@@ -87,6 +88,12 @@ class TrainableNetwork(base.Network):
         shapes = weight_shapes(config, see([PADDING] * CHOICES, lexicon))
         self.weights = nn.ParameterDict({name: _first_weights(name, shape) for name, shape in shapes.items()})
 
+    @classmethod
+    def of(cls, model: ThreadsModel) -> "TrainableNetwork":
+        network = cls(model.config, model.lexicon)
+        network.weights.load_state_dict({name: torch.tensor(values) for name, values in model.weights.items()})
+        return network
+
     def forward(self, seen: Seen) -> list[Tensor]:
         network = Network(self.config, dict(self.weights.items()), TorchOperations(self))
         return network(seen, no_links(self.config))[0]
@@ -133,9 +140,20 @@ class Linking:
         return torch.stack(losses).mean(), None
 
     def validate(self) -> Validation:
-        figures = validation_figures(self.model.as_model(), self.validation)
+        """By the likelihood of the annotated links or, without any, by the hidden addresses that are found."""
+        model = self.model.as_model()
+        if read := read_chats(model, self.validation):
+            probabilities, right = true_links(read)
+            criterion = 100 * float(np.exp(np.log(np.sum(probabilities * right, 1)).mean()))
+            figures = {name: value for name, value in link_scores(read)[-1].items() if name != "system"}
+            figures["likelihood"] = criterion
+        else:
+            criterion = float(
+                np.mean([row["model"] for row in hidden_scores(model, self.validation, VALIDATED_ADDRESSES)])
+            )
+            figures = {"hidden_addresses": criterion}
         summary = ", ".join(f"{name.replace('_', ' ')} {value:.1f}" for name, value in figures.items())
-        return Validation(figures["likelihood"], summary, {"all": figures})
+        return Validation(criterion, summary, {"all": figures})
 
     def _excerpt(self, kind: str, row: int, random: np.random.Generator) -> tuple[LabelledChat, int]:
         if kind == ANNOTATED:

@@ -10,7 +10,9 @@ import pytest
 from mars_corpus.build import build
 from mars_corpus.documents.sources import Source
 from mars_corpus.errors import MarsError
+from mars_corpus.options import BuildOptions
 from mars_corpus.pipeline import plan, reading
+from mars_corpus.readers import logfile
 from mars_corpus.release import Release
 from tests.support import formats
 from tests.support.commands import refuses, succeeds
@@ -25,6 +27,18 @@ def test_any_number_of_workers_gives_the_same_bytes(logs, monkeypatch):
     assert tree("out1") == tree("out3")
     assert len(release.shards_of("en", "train")) > 1
     assert datasets.load_dataset("out3", "en", split="train").num_rows == release.rows("en", "train")
+
+
+@pytest.mark.parametrize("writer", [formats.csv_table, formats.telegram, formats.discord, formats.irssi])
+def test_workers_that_share_one_file_give_the_same_bytes(writer, monkeypatch):
+    monkeypatch.setattr(reading, "SHARED_BYTES", 1)
+    monkeypatch.setattr(reading, "BATCH_BYTES", 1)
+    monkeypatch.setattr(logfile, "RUN_RECORDS", 9)
+    writer("logs", conversation(length=100))
+    notes = [
+        build("logs", f"out{count}", BuildOptions(exclude_nicks=("ann",)), workers=count).notes for count in (1, 3)
+    ]
+    assert (tree("out1"), notes[0]) == (tree("out3"), notes[1])
 
 
 def test_load_dataset_follows_a_rebuild_and_tells_folders_apart():

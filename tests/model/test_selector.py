@@ -39,9 +39,11 @@ def test_a_conversation_gets_ranked_answers(selector):
 def test_a_name_in_the_response_is_evidence_and_an_address_settles_it(selector, response):
     said = [("ann", "grub fails"), ("bea", "ann: grub on which disk?"), ("cyd", "is samba down?")]
     asked = {"context": [{"speaker": by, "text": text} for by, text in said], "speaker": "dan", "responses": [response]}
-    first = selector.predict(asked)["addressees"][0]
-    assert first["name"] == "bea"
-    assert (first["probability"] == 1) == (not response.endswith("bea"))
+    unnamed, named = (
+        next(entry["probability"] for entry in prediction["addressees"] if entry["name"] == "bea")
+        for prediction in selector.predict([asked | {"responses": ["restart the build"]}, asked])
+    )
+    assert 3 * unnamed < named < 1 if response.endswith("bea") else named == 1
 
 
 def test_predict_chooses_as_the_evaluator_does(selector, release, samples):

@@ -119,7 +119,7 @@ def _is_north_american(match: re.Match[str]) -> bool:
 
 RULES = (
     Rule(r"[@＠]\S*[.．]", replacing(EMAIL, "<email>", _is_email)),
-    Rule(r"[^ -~][@＠]", replacing(UNSPACED_EMAIL, "<email>", bool)),
+    Rule(r"[^\x00-~][@＠]", replacing(UNSPACED_EMAIL, "<email>", bool)),
     Rule(r"(?i:[(\[{<]at[)\]}>]| dot |[(\[{<]dot[)\]}>]| @ \w+\.)", replacing(SPELT_EMAIL, "<email>", bool)),
     Rule(r"[23][0-9a-fA-F]{3}:[0-9a-fA-F]*:", replacing(IPV6, "<ip>", lambda match: _is_public(match[0]))),
     Rule(r"\d\.\d+\.\d+\.\d", replacing(IPV4, "<ip>", _is_public_ipv4)),

@@ -67,7 +67,8 @@ def read_csv(file: LogFile, chosen: Chosen = (), like: Log | None = None, platfo
             raise MarsError(f"{file.path} has two columns headed {repeated[0]}. Rename one of them.")
         if platform == "table":
             note_unused(file, layout.headings, used)
-    file.dropped["header"] += layout.lines_above
+    if not file.share.number:
+        file.dropped["header"] += layout.lines_above
     return logs_of(file, lambda: _csv_rows(file, layout), like, platform)
 
 
@@ -95,4 +96,4 @@ def _csv_rows(file: LogFile, layout: CsvLayout) -> Iterator[tuple[int, Cells]]:
         ) from None
 
 
-CSV = Reader("csv", lambda file: bool(csv_layout(file, file.options.columns)), read_csv)
+CSV = Reader("csv", lambda file: bool(csv_layout(file, file.options.columns)), read_csv, shares_files=True)

@@ -104,5 +104,5 @@ def _json_cells(record: Any, columns: dict[str, str]) -> Cells:
     return {role: "" if value is None else str(value) for role, value in values.items()}
 
 
-JSONL = Reader("jsonl", lambda file: bool(_json_columns(file, first_json_lines(file))), read_jsonl)
-JSON = Reader("json", lambda file: bool(_array_columns(file)), read_json)
+JSONL = Reader("jsonl", lambda file: bool(_json_columns(file, first_json_lines(file))), read_jsonl, shares_files=True)
+JSON = Reader("json", lambda file: bool(_array_columns(file)), read_json, shares_files=True)

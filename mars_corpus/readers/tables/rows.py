@@ -30,9 +30,16 @@ def note_unused(file: LogFile, headings: Iterable[str], used: Iterable[str]) -> 
 def logs_of(file: LogFile, rows: Rows, like: Log | None = None, platform: str = "table") -> Iterator[Log]:
     times = TimeColumn(lambda: (_written_time(cells) for _, cells in rows() if cells), file.options.date_order)
     default = like or Log(file.stem, None, [])
+    for run in file.own_runs(rows()):
+        yield from _logs_of_run(file, run, times, default, platform)
+
+
+def _logs_of_run(
+    file: LogFile, run: Iterable[tuple[int, Cells]], times: TimeColumn, default: Log, platform: str
+) -> Iterator[Log]:
     channels: dict[str, Log] = {"": default}
     days, order = Days(), _Order()
-    for line, cells in rows():
+    for line, cells in run:
         if reason := _why_no_message(cells):
             file.dropped[reason] += 1
             continue
@@ -55,8 +62,7 @@ def logs_of(file: LogFile, rows: Rows, like: Log | None = None, platform: str = 
         origin = Origin(instant, _reference(cells.get("id")), _reference(cells.get("reply_to")))
         addressee = _addressee(cells["addressee"]) if cells.get("addressee") else None
         log.messages.append(Message(line, clock_of(time), speaker, cells["text"], addressee, origin=origin))
-        yield from map(order.oldest_first, days.full())
-    yield from map(order.oldest_first, days.rest())
+    return map(order.oldest_first, days.rest())
 
 
 class _Order:

@@ -2,8 +2,11 @@
 
 from datetime import date, timedelta
 
+import pytest
+
 from mars_corpus.channels import stretches
-from mars_corpus.readers import days
+from mars_corpus.pipeline import reading
+from mars_corpus.readers import days, logfile
 from tests.support import formats
 from tests.support.commands import previewed
 from tests.support.logs import built, conversation, rows, site_lines, tree, write, write_day
@@ -46,10 +49,13 @@ def test_a_quiet_day_of_the_site_is_dropped_as_in_the_paper():
     assert list(documents(built())) == ["2020-01-01/#ubuntu"]
 
 
-def test_how_much_is_held_at_once_changes_nothing(monkeypatch):
-    whole = tree(built(quiet_room(40)).folder)
-    monkeypatch.setattr(days, "HELD_MESSAGES", 7)
-    assert tree(built(quiet_room(40)).folder) == whole
+@pytest.mark.parametrize("writer", [formats.irssi, formats.csv_table, formats.discord])
+def test_how_much_is_held_at_once_changes_nothing(writer, monkeypatch):
+    whole = tree(built(writer("logs", conversation(length=120))).folder)
+    for module in (days, reading):
+        monkeypatch.setattr(module, "HELD_MESSAGES", 7)
+    monkeypatch.setattr(logfile, "RUN_RECORDS", 9)
+    assert tree(built(writer("logs", conversation(length=120))).folder) == whole
 
 
 def test_a_long_channel_is_cut_into_stretches_for_the_workers(monkeypatch):

@@ -8,7 +8,7 @@ import pytest
 from mars_corpus.audit.auditor import audit
 from mars_corpus.errors import MarsError
 from mars_corpus.release import Release
-from mars_model.data import translation
+from mars_model.reproduce import translation
 from mars_model.training import trainer
 from tests.support.commands import refuses, succeeds
 from tests.support.logs import rows, tree

@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 import torch
 from langcodes import Language
 
-from mars_corpus.documents.detector import known_languages
 from mars_corpus.errors import MarsError
+from mars_corpus.options import known_languages
 from mars_corpus.release import Release
 from mars_corpus.release.schema import SAMPLE_SCHEMA, text_key
 from mars_corpus.release.writing import finish_release, new_release, replaceable_release, write_shard

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+import torch
+
+from mars_corpus.messages import Message
+from mars_model.threads.answers import Answers
+from mars_model.threads.features import CHOICES, see
+from mars_model.threads.measures import link_measures
+from mars_model.threads.model import SHIPPED, LinkReader, ThreadsModel
+from mars_model.threads.network import links_among_choices
+from mars_model.threads.task import TrainableNetwork
+from mars_model.threads.turns import PADDING, WINDOW, TurnMaker
+from tests.support.logs import conversation
+
+TURNS = list(map(TurnMaker(), (Message(0, time, by, text, to) for time, by, to, text in conversation(length=150))))
+
+
+@pytest.fixture(scope="module")
+def model():
+    return ThreadsModel.load(SHIPPED)
+
+
+def test_numpy_and_torch_agree(model):
+    network = TrainableNetwork.of(model).eval()
+    with torch.no_grad():
+        logits = network(see([PADDING] * WINDOW + TURNS, model.lexicon))[-1]
+    np.testing.assert_allclose(LinkReader(model)(TURNS), (logits / model.temperature).softmax(1), atol=1e-4)
+
+
+@pytest.mark.parametrize("cut", [1, 2, 61, 64, 65, 149])
+def test_no_answer_depends_on_a_later_message(model, cut):
+    np.testing.assert_allclose(LinkReader(model)(TURNS[:cut])[-1], LinkReader(model)(TURNS)[cut - 1], atol=1e-4)
+
+
+def test_the_links_among_choices_are_the_plain_ones():
+    links = np.random.default_rng(0).random((WINDOW + 3, CHOICES), np.float32)
+    for new, found in enumerate(links_among_choices(links), WINDOW):
+        plain = [
+            [links[new - row, column - row] * (column >= row) for column in range(CHOICES)] for row in range(CHOICES)
+        ]
+        np.testing.assert_array_equal(found, plain)
+
+
+def test_whoever_goes_on_with_their_own_message_keeps_its_addressee():
+    answers = Answers()
+    said = [("ann", {0: 1}), ("bob", {0: 0.3, 1: 0.7}), ("bob", {1: 0.9, 2: 0.1})]
+    for speaker, links in said:
+        answer = answers.add(PADDING._replace(speaker=speaker), np.array([links.get(at, 0) for at in range(CHOICES)]))
+    assert (answer.reply_to, answer.thread, answer.addressee) == (1, 0, "ann")
+    assert answer.addressees == pytest.approx({"ann": 0.9 * 0.7 + 0.1, None: 0.9 * 0.3})
+
+
+def test_the_measures_on_a_case_that_is_worked_out_here():
+    true = {(1, 1), (1, 2), (3, 3), (3, 4), (4, 5), (6, 6)}  # threads 12, 345 and 6
+    assert set(link_measures([(true, {2: 1, 4: 3, 5: 4})]).values()) == {100}
+    found = link_measures([(true, {2: 1, 4: 3})])  # 12, 34, 5 and 6
+    variation = (2 * np.log(3 / 2) + np.log(3)) / 6
+    assert found == pytest.approx(
+        {"link_f": 500 / 6, "vi": 100 * (1 - variation / np.log(6)), "one_to_one": 500 / 6, "thread_f": 50}
+    )
