@@ -1,36 +1,66 @@
-"""Classifiers that choose between two responses without reading the context. Chance is 50."""
+"""Ways to choose between two responses without following the conversation. Chance is 50."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import LogisticRegression
 
-Pairs = list[tuple[str, str]]  # (true, false)
-CHARACTERS = 400
+CHARACTERS = 400  # of a text's end
+LONGEST_NGRAM, BITS = 3, 18
+MIXER = np.uint32(0x9E3779B1)
+TEXTS_AT_ONCE = 2_000
 
 
-def length_probe(train: Pairs, test: Pairs) -> float | None:
-    """Chooses the longer text, or the shorter if that does better on train."""
-    if not test:
-        return None
-    direction = -1 if sum(np.sign(len(true) - len(false)) for true, false in train) < 0 else 1
-    return _accuracy(direction * np.array([len(true) - len(false) for true, false in test]))
+class Pair(NamedTuple):
+    true: str
+    false: str
+    own: str  # what the responder says in the context
 
 
-def ngram_probe(train: Pairs, test: Pairs) -> float | None:
-    """Logistic regression on the character 1- to 3-grams of one response, trained on train."""
+def probe(train: Sequence[Pair], test: Sequence[Pair]) -> dict[str, float | None]:
+    """Each probe's accuracy on `test`, where it can be run."""
     if not train or not test:
-        return None
-    vectorizer = TfidfVectorizer(
-        analyzer="char", ngram_range=(1, 3), lowercase=False, sublinear_tf=True, dtype=np.float32
+        return {"length_probe": length_probe(train, test) if test else None, "ngram_probe": None, "author_probe": None}
+    weights = TfidfTransformer(sublinear_tf=True)
+    features = weights.fit_transform(ngram_counts([text for pair in train for text in (pair.true, pair.false)]))
+    true, false, own = (weights.transform(ngram_counts(texts)) for texts in zip(*test, strict=True))
+    # The n-gram probe is a classifier of one response. The author probe takes the one nearer to the responder's words.
+    classifier = LogisticRegression(solver="liblinear", dual=True, tol=0.1, random_state=0).fit(
+        features, [1, 0] * len(train)
     )
-    features = vectorizer.fit_transform(_texts(train))
-    classifier = LogisticRegression(solver="liblinear", random_state=0).fit(features, [1, 0] * len(train))
-    scores = classifier.decision_function(vectorizer.transform(_texts(test)))
-    return _accuracy(scores[::2] - scores[1::2])
+    return {
+        "length_probe": length_probe(train, test),
+        "ngram_probe": _accuracy(classifier.decision_function(true) - classifier.decision_function(false)),
+        "author_probe": _accuracy(np.asarray(own.multiply(true).sum(1) - own.multiply(false).sum(1))),
+    }
 
 
-def _texts(pairs: Pairs) -> list[str]:
-    return [f"\n{text[:CHARACTERS]}\n" for pair in pairs for text in pair]
+def length_probe(train: Sequence[Pair], test: Sequence[Pair]) -> float:
+    """Chooses the longer text, or the shorter if that does better on train."""
+    in_train, in_test = ([len(pair.true) - len(pair.false) for pair in pairs] for pairs in (train, test))
+    return _accuracy((-1 if np.sign(in_train).sum() < 0 else 1) * np.array(in_test))
+
+
+def ngram_counts(texts: Sequence[str]) -> sparse.csr_matrix:
+    """[texts, 2**BITS] Of the hashed character 1- to 3-grams of each text, with a line feed at each end."""
+    parts = []
+    for start in range(0, len(texts), TEXTS_AT_ONCE):
+        framed = [f"\n{text[-CHARACTERS:]}\n" for text in texts[start : start + TEXTS_AT_ONCE]]
+        codes = np.frombuffer("".join(framed).encode("utf-32-le"), np.uint32)
+        owners = np.repeat(np.arange(len(framed), dtype=np.uint32), list(map(len, framed)))
+        hashes, cells = np.ones(len(codes) + 1, np.uint32), []
+        for offset in range(LONGEST_NGRAM):
+            hashes = (hashes[:-1] + codes[offset:]) * MIXER
+            is_whole = owners[: len(hashes)] == owners[offset:]
+            cells.append((owners[offset:] << BITS | hashes >> (32 - BITS))[is_whole])
+        distinct, counts = np.unique(np.concatenate(cells), return_counts=True)
+        parts.append(
+            sparse.csr_matrix((counts.astype(np.float32), np.divmod(distinct, 2**BITS)), (len(framed), 2**BITS))
+        )
+    return sparse.vstack(parts, "csr")
 
 
 def _accuracy(margins: np.ndarray) -> float:

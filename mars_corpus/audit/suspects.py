@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import log2
 from typing import NamedTuple
 
@@ -32,14 +32,15 @@ class Suspect(NamedTuple):
     text: str
 
 
-def find_suspects(ids: Sequence[str], texts: Sequence[str]) -> Iterator[Suspect]:
+def find_suspects(texts: Sequence[str]) -> list[tuple[int, str]]:
+    """Each one's position and kind."""
     array = pa.array(texts, pa.large_string())
     found: dict[int, str] = {}
     for kind, sign in SIGNS.items():
         for at in pc.indices_nonzero(pc.match_substring_regex(array, sign)).to_pylist():
             if at not in found and _holds_up(kind, texts[at]):
                 found[at] = kind
-    return (Suspect(ids[at], found[at], texts[at]) for at in sorted(found))
+    return sorted(found.items())
 
 
 def _holds_up(kind: str, text: str) -> bool:

@@ -10,7 +10,7 @@ SHOWN_SUSPECTS, SHOWN_CHARACTERS = 30, 110
 
 @click.command()
 @click.argument("release", default="hub")
-@click.option("--write-card", is_flag=True, help="Add the n-gram probe's figures to the release's README.md.")
+@click.option("--write-card", is_flag=True, help="Add the probes' figures to the release's README.md.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
 def audit(release: str, write_card: bool, as_json: bool) -> None:
     """Check a release's invariants and measure its shortcuts. RELEASE defaults to MARS_DATASET, or m-ars."""

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mars_corpus.errors import MarsError
-from mars_corpus.release.schema import CORPUS_SUFFIX, SPLITS
+from mars_corpus.release.schema import CORPUS_SUFFIX, REPEATED_TEXTS, SPLITS
 from mars_corpus.support.files import digest_of, file_digest, is_hub_name
 
 FORMAT = "m-ars release"
@@ -100,14 +100,25 @@ class Release:
             raise MarsError(f"{self.folder} has no {split} split. Build from more logs, or with another split.")
         return list(languages) or available
 
-    def tables(self, config: str, split: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
-        """The rows, one row group at a time, each shard checked against the manifest first."""
+    def tables(
+        self, config: str, split: str, columns: Sequence[str] | None = None, encoded: bool = False
+    ) -> Iterator[pa.Table]:
+        """The rows, one row group at a time, each shard checked against the manifest first.
+
+        With `encoded`, the texts that samples repeat come as dictionary arrays, which is quicker.
+        """
         for shard in self.shards_of(config, split):
             if not self.intact(shard):
                 raise MarsError(f"{self.folder / shard.path} is missing or damaged. Build or download it again.")
-            with pq.ParquetFile(self.folder / shard.path) as file:
-                for group in range(file.num_row_groups):
-                    yield file.read_row_group(group, columns, use_threads=False)
+            yield from self.row_groups(shard, columns, encoded)
+
+    def row_groups(
+        self, shard: Shard, columns: Sequence[str] | None = None, encoded: bool = False
+    ) -> Iterator[pa.Table]:
+        """Without the check."""
+        with pq.ParquetFile(self.folder / shard.path, read_dictionary=REPEATED_TEXTS if encoded else None) as file:
+            for group in range(file.num_row_groups):
+                yield file.read_row_group(group, columns, use_threads=False)
 
     def intact(self, shard: Shard) -> bool:
         path = self.folder / shard.path

@@ -31,6 +31,10 @@ SAMPLE_SCHEMA = pa.schema(
         ("label_10", pa.int64()),
     ]
 )
+REPEATED_TEXTS = [  # as Parquet names them
+    *(f"context.list.element.{name}" for name in ("speaker", "addressee", "text")),
+    *(f"{name}.list.element" for name in ("addressee_candidates", "responses_2", "responses_10")),
+]
 CORPUS_SCHEMA = pa.schema(
     [
         ("document", pa.string()),

@@ -33,7 +33,7 @@ def draw_samples(document: Document, options: BuildOptions, dropped: Counter[str
     """Counts the addressed messages that give no sample in `dropped`."""
     messages, hard = document.messages, options.protocol != "paper"
     position, agents_so_far, distance = _find_samples(messages, hard, dropped).T
-    keys = _text_numbers(document.texts)
+    keys = text_numbers(document.texts)
     context = np.maximum(position[:, None] - np.arange(1, options.context + 1), 0)
 
     if hard:
@@ -123,7 +123,7 @@ def _draw_from_own(
     return false, enough
 
 
-def _text_numbers(texts: Sequence[str]) -> np.ndarray:
+def text_numbers(texts: Sequence[str]) -> np.ndarray:
     """A number for each text, equal where their `text_key`s are."""
     numbers: dict[bytes, int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in map(quick_key, texts)])

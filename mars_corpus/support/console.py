@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from time import monotonic
 
 CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-NUMBER = re.compile(r"[-+]?\d|-?$")
+NUMBER = re.compile(r"[-+<]?\d|-?$")
 LOG_EVERY_SECONDS = 30
 
 
@@ -38,17 +38,19 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
 
 
 @contextmanager
-def progress(label: str, total: int, show: bool = True) -> Iterator[Callable[[int], None]]:
+def progress(
+    label: str, total: int, show: bool = True, detail: Callable[[], str] = str
+) -> Iterator[Callable[[int], None]]:
     """Yield `advance(n)`. Shows a bar with the time left on a terminal, and an occasional line elsewhere."""
     if show and sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import MofNCompleteColumn, Progress, TextColumn
 
         name = TextColumn("{task.description}", markup=False)
-        columns = name, MofNCompleteColumn(), *Progress.get_default_columns()[1:]
+        columns = name, MofNCompleteColumn(), *Progress.get_default_columns()[1:], TextColumn("{task.fields[detail]}")
         with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-            task = bar.add_task(printable(label), total=total)
-            yield lambda steps: bar.advance(task, steps)
+            task = bar.add_task(printable(label), total=total, detail="")
+            yield lambda steps: bar.update(task, advance=steps, detail=detail())
         return
 
     started = logged = monotonic()
@@ -59,6 +61,7 @@ def progress(label: str, total: int, show: bool = True) -> Iterator[Callable[[in
         done += steps
         if show and done and monotonic() - logged >= LOG_EVERY_SECONDS:
             logged = monotonic()
-            note(f"{label}: {done:,} of {total:,}, about {(logged - started) * (total - done) / done:,.0f} s left")
+            left = f"about {(logged - started) * (total - done) / done:,.0f} s left"
+            note(", ".join(filter(None, [f"{label}: {done:,} of {total:,}", detail(), left])))
 
     yield advance

@@ -1,5 +1,8 @@
+from typing import Any
+
 import click
 
+from mars_corpus.support.commandline import comma_list
 from mars_model.commands import options
 
 
@@ -7,11 +10,14 @@ from mars_model.commands import options
 @options.dataset
 @options.languages
 @options.split
+@options.subset
+@click.option("--method", "methods", callback=comma_list, help="chance, tfidf, random, partner. [default: all]")
+@options.predictions
 @options.as_json
-def baseline(dataset: str, languages: tuple[str, ...], split: str, as_json: bool) -> None:
-    """Score the chance and tfidf baselines. Needs no torch."""
+def baseline(dataset: str, languages: tuple[str, ...], split: str, as_json: bool, **given: Any) -> None:
+    """Score the baselines. Needs no torch."""
     from mars_corpus.release import Release
     from mars_model.baselines import baselines
 
     release = Release.open(dataset)
-    options.report(baselines(release, languages, split), release, split, as_json)
+    options.print_scores(baselines(release, languages, split, **given), release, split, given["subset"], as_json)

@@ -13,8 +13,9 @@ from mars_model.extras import require_torch
 @options.dataset
 @options.languages
 @options.split
-@click.option("--predictions", type=options.NEW_FILE, help="Also write the choices, for `score`.")
-@click.option("--allow-seen", is_flag=True, help="Score it even on documents that it was trained or validated on.")
+@options.subset
+@options.predictions
+@options.allow_seen
 @options.device
 @options.as_json
 def evaluate(run: str, dataset: str, languages: tuple[str, ...], split: str, as_json: bool, **given: Any) -> None:
@@ -25,7 +26,7 @@ def evaluate(run: str, dataset: str, languages: tuple[str, ...], split: str, as_
 
     release = Release.open(dataset)
     scores = evaluation.evaluate(run, release, languages, split, **given)
-    options.report(scores, release, split, as_json)
+    options.print_scores(scores, release, split, given["subset"], as_json)
 
 
 @click.command()
@@ -33,10 +34,17 @@ def evaluate(run: str, dataset: str, languages: tuple[str, ...], split: str, as_
 @options.dataset
 @options.languages
 @options.split
+@options.subset
 @click.option("--against", type=FILE, help="Another system's predictions: adds the paired differences.")
 @options.as_json
 def score(
-    predictions: Path, dataset: str, languages: tuple[str, ...], split: str, against: Path | None, as_json: bool
+    predictions: Path,
+    dataset: str,
+    languages: tuple[str, ...],
+    split: str,
+    subset: int | None,
+    against: Path | None,
+    as_json: bool,
 ) -> None:
     """Score any system's predictions. Needs no torch.
 
@@ -46,7 +54,7 @@ def score(
     from mars_model.evaluation import differences, score_file
 
     release = Release.open(dataset)
-    scores = score_file(predictions, release, languages, split)
+    scores = score_file(predictions, release, languages, split, subset)
     if against:
-        scores += differences(scores, score_file(against, release, languages, split))
-    options.report(scores, release, split, as_json)
+        scores += differences(scores, score_file(against, release, languages, split, subset))
+    options.print_scores(scores, release, split, subset, as_json)

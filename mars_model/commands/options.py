@@ -3,11 +3,11 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from mars_corpus.support.commandline import comma_list
+from mars_corpus.support.commandline import FILE, comma_list
 
 if TYPE_CHECKING:
     from mars_corpus.release import Release
@@ -23,8 +23,17 @@ dataset = click.option(
 )
 languages = click.option("--languages", callback=comma_list, metavar="de,it", help="[default: all that have the split]")
 split = click.option("--split", type=click.Choice(["train", "validation", "test"]), default="test", show_default=True)
+subset = click.option("--subset", type=COUNT, metavar="N", help="Only each language's N samples whose ids hash lowest.")
+predictions = click.option("--predictions", type=NEW_FILE, help="Also write the choices, for `score` and `report`.")
+allow_seen = click.option("--allow-seen", is_flag=True, help="Score a model even on what it was trained on.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 device = click.option("--device", default="auto", show_default=True, help="cpu, cuda, cuda:1... auto prefers a GPU.")
+candidates = click.option("--candidates", type=click.Choice([2, 10]), help="Only this |R|. [default: both]")
+template = click.option("--template", type=FILE, help="A Jinja template to use in place of our prompt.")
+shots = click.option(
+    "--shots", default=0, type=click.IntRange(0, 50), help="Examples from train, before each question."
+)
+neutral_names = click.option("--neutral-names", is_flag=True, help="Call people speaker1, speaker2...")
 threads_model = click.option("--model", help="A threads model's folder, or NAMESPACE/NAME. [default: the package's]")
 embeddings = click.option(
     "--embeddings",
@@ -34,14 +43,14 @@ embeddings = click.option(
 )
 
 
-def report(scores: Sequence["Score"], release: "Release", split: str, as_json: bool) -> None:
-    from mars_model.evaluation.metrics import print_scores
+def print_scores(
+    scores: Sequence["Score"], release: "Release", split: str, subset: int | None, as_json: bool, **more: Any
+) -> None:
+    """`more` goes into each object of the JSON."""
+    from mars_model.evaluation import metrics, splits
 
     if as_json:
-        click.echo(
-            json.dumps(
-                [one.to_json() | {"split": split, "fingerprint": release.fingerprint} for one in scores], indent=1
-            )
-        )
+        facts = splits.facts_of(release, split, subset) | more
+        click.echo(json.dumps([one.to_json() | facts for one in scores], indent=1))
     else:
-        print_scores(scores, f"The {split} split of release {release.fingerprint}")
+        metrics.print_scores(scores, splits.title_of(release, split, subset))

@@ -34,6 +34,7 @@ def _numbers(kind: click.ParamType) -> Callable[[click.Context, click.Parameter,
 @click.option("--translator", help="[default: Helsinki-NLP/opus-mt-{source}-{target}]")
 @click.option("--translate-samples", type=options.COUNT, help="Translate only this many training samples.")
 @click.option("--no-translation", is_flag=True, help="Leave out Figure 4.")
+@options.subset
 @options.device
 def reproduce(dataset: str, out: Path, translate_to: str, no_translation: bool, **given: Any) -> None:
     """Run the paper's experiments and write its tables and figures. A rerun skips what is finished."""

@@ -30,7 +30,7 @@ complete = click.option(
 @click.option("--from-scratch", is_flag=True)
 @complete
 @click.option("--seed", type=click.IntRange(0, 2**32))
-@click.option("--max-epochs", type=options.COUNT, help="[default: 3, or 12 from scratch]")
+@click.option("--max-epochs", type=options.COUNT, help="[default: 3, or 16 from scratch]")
 @click.option("--max-steps", type=options.COUNT)
 @reading_options
 @options.device
@@ -53,7 +53,7 @@ def train_threads(data: tuple[Path, ...], out: Path, **given: Any) -> None:
 @options.split
 @complete
 @click.option("--plot", type=options.NEW_FILE, help="Write the calibration plot, as PNG.")
-@click.option("--allow-seen", is_flag=True, help="Score it even on chats that it was trained on.")
+@options.allow_seen
 @reading_options
 @options.as_json
 def score_threads(

@@ -8,8 +8,9 @@ import pyarrow as pa
 from mars_corpus.chats import as_stored, clean, day_and_time
 from mars_corpus.errors import MarsError
 from mars_corpus.messages import Message
+from mars_corpus.release.numbers import TextNumbers
 from mars_corpus.release.schema import SAMPLE_SCHEMA
-from mars_model.data.samples import INPUT_COLUMNS, Inputs, TextNumbers, input_arrays
+from mars_model.data.samples import INPUT_COLUMNS, Inputs, input_arrays
 
 SHAPE = 'A conversation is {"context": [{"speaker": ..., "text": ...}, ...], "speaker": ..., "responses": [...]}.'
 

@@ -1,8 +1,9 @@
 """One language's split as small integer arrays over a list of its distinct texts. No torch."""
 
 import base64
+import hashlib
 import zlib
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -12,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mars_corpus.release import Release
+from mars_corpus.release.numbers import TextNumbers, into_rows, whole
 
 NOBODY, OUTSIDER = -1, -2  # in place of a slot: no one, and someone who does not speak in the context
 INPUT_COLUMNS = ["context", "speaker", "addressee_candidates", "responses_10"]
@@ -116,23 +118,6 @@ class Samples:
         return np.fromiter((zlib.crc32(text.encode()) for text in said), np.uint32)
 
 
-class TextNumbers:
-    """Numbers texts, so that each distinct one is held and encoded once."""
-
-    def __init__(self) -> None:
-        self.numbers = {"": 0}
-
-    def __call__(self, strings: pa.Array | pa.ChunkedArray) -> np.ndarray:
-        encoded = _whole(strings).fill_null("").dictionary_encode()
-        numbers = [self.numbers.setdefault(text, len(self.numbers)) for text in encoded.dictionary.to_pylist()]
-        return np.array(numbers, np.int32)[encoded.indices.to_numpy()]
-
-    def rows(self, lists: pa.Array | pa.ChunkedArray, width: int) -> np.ndarray:
-        """[lists, width], padded at the end."""
-        lengths = pc.list_value_length(lists).to_numpy()
-        return _into_rows(self(pc.list_flatten(lists)), np.arange(width) < lengths[:, None])
-
-
 def load_samples(release: Release, language: str, split: str) -> Samples:
     """Reads one row group at a time, so memory goes to the distinct texts and about 300 bytes a sample."""
     release.require([language], split)
@@ -140,7 +125,7 @@ def load_samples(release: Release, language: str, split: str) -> Samples:
     document_number = TextNumbers()
     ids: list[str] = []
     parts = []
-    for table in release.tables(language, split):
+    for table in release.tables(language, split, encoded=True):
         ids += table["id"].to_pylist()
         arrays = input_arrays(table, number, width, CANDIDATES)
         arrays["documents"] = document_number(table["document"]) - 1
@@ -154,21 +139,17 @@ def load_samples(release: Release, language: str, split: str) -> Samples:
     return Samples(inputs, ids, **joined)
 
 
-def load_all(release: Release, languages: Iterable[str], split: str) -> dict[str, Samples]:
-    return {language: load_samples(release, language, split) for language in languages}
-
-
 def input_arrays(table: pa.Table, number: TextNumbers, width: int, responses: int) -> dict[str, np.ndarray]:
     """The arrays of Inputs, from INPUT_COLUMNS and no other."""
     contexts, speaker, candidates, texts = (table[name] for name in INPUT_COLUMNS)
-    turns = _whole(pc.list_flatten(contexts))
+    turns = whole(pc.list_flatten(contexts))
     lengths = pc.list_value_length(contexts).to_numpy()
     filled = np.arange(width) >= width - lengths[:, None]
     names = np.column_stack([number(speaker), number.rows(candidates, width)])
     return {
-        "context": _into_rows(number(turns.field("text")), filled),
-        "speakers": _slots(_into_rows(number(turns.field("speaker")), filled), names),
-        "addressees": _slots(_into_rows(number(turns.field("addressee")), filled), names),
+        "context": into_rows(number(turns.field("text")), filled),
+        "speakers": _slots(into_rows(number(turns.field("speaker")), filled), names),
+        "addressees": _slots(into_rows(number(turns.field("addressee")), filled), names),
         "minutes": _minutes(turns, filled),
         "names": names,
         "responses": number.rows(texts, responses),
@@ -181,6 +162,17 @@ def spread(size: int, most: int, run: int = 8) -> np.ndarray:
         return np.arange(size)
     starts = np.linspace(0, size - run, max(most // run, 1)).astype(np.int64)
     return np.unique(np.maximum(starts[:, None] + np.arange(run), 0))
+
+
+def id_hash(name: str) -> int:
+    return int.from_bytes(hashlib.sha256(name.encode()).digest()[:8])
+
+
+def subset_rows(ids: Sequence[str], size: int | None) -> np.ndarray:
+    """In order, the rows of the `size` ids whose SHA-256 is lowest, or all of them."""
+    if size is None:
+        return np.arange(len(ids))
+    return np.sort(np.argsort(np.fromiter(map(id_hash, ids), np.uint64))[:size])
 
 
 def marks_as_text(marks: np.ndarray) -> str:
@@ -197,12 +189,12 @@ def source_marks(release: Release, split: str) -> np.ndarray:
 def _minutes(turns: pa.StructArray, filled: np.ndarray) -> np.ndarray:
     clocks = turns.field("time").dictionary_encode()
     minutes = np.array([60 * int(clock[:2]) + int(clock[3:5]) for clock in clocks.dictionary.to_pylist()], np.int32)
-    minutes = _into_rows(minutes[clocks.indices.to_numpy()], filled)
+    minutes = into_rows(minutes[clocks.indices.to_numpy()], filled)
     if "day" not in turns.type.names:  # release format 1, whose contexts never span days
         return minutes
     dates = turns.field("day").fill_null(date.min.isoformat()).dictionary_encode()
     days = np.array([date.fromisoformat(day).toordinal() for day in dates.dictionary.to_pylist()], np.int32)
-    days = _into_rows(days[dates.indices.to_numpy()], filled)
+    days = into_rows(days[dates.indices.to_numpy()], filled)
     first_day = days.min(1, keepdims=True, where=filled, initial=date.max.toordinal())
     return minutes + MINUTES_A_DAY * (days - first_day) * filled
 
@@ -216,13 +208,3 @@ def _pair(table: pa.Table, number: TextNumbers, responses: np.ndarray) -> np.nda
 def _slots(nicks: np.ndarray, names: np.ndarray) -> np.ndarray:
     same = nicks[:, :, None] == names[:, None]
     return np.where(nicks == 0, NOBODY, np.where(same.any(2), same.argmax(2), OUTSIDER)).astype(np.int8)
-
-
-def _into_rows(values: np.ndarray, filled: np.ndarray) -> np.ndarray:
-    rows = np.zeros(filled.shape, values.dtype)
-    rows[filled] = values
-    return rows
-
-
-def _whole(array: pa.Array | pa.ChunkedArray) -> pa.Array:
-    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array

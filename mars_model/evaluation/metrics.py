@@ -79,11 +79,13 @@ class Score:
         return f"{value} [{interval[0]:{sign}.1f}, {interval[1]:{sign}.1f}]" if interval else value
 
     def to_json(self) -> dict[str, Any]:
+        p_values = {f"{metric}_p_value": self.p_value(metric) for metric in METRICS if self.is_difference}
         return {
             **{name: getattr(self, name) for name in ("method", "language", "candidates", "samples", "documents")},
             "adr_ceiling": round(self.adr_ceiling, 2),
             **{metric: round(self.value(metric), 2) for metric in METRICS},
             **{f"{metric}_interval": self.interval(metric) for metric in METRICS},
+            **p_values,
         }
 
     def _spread(self, metric: str) -> Spread | None:

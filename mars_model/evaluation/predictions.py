@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +13,8 @@ from mars_corpus.release.schema import SIZES
 from mars_corpus.support.files import written_aside
 from mars_model.data.samples import Samples
 from mars_model.evaluation.metrics import Choices
+from mars_model.evaluation.splits import Answers, ScoredSplit
 
-Answers = Mapping[str, dict[int, Choices]]  # by language, then |R|
 FORM = 'Each line is {"id": ..., "candidates": 2 or 10, "addressee": a nick or null, "response": a position or null}.'
 NO_RESPONSE = -1
 NAMED_IDS = 5
@@ -26,6 +26,7 @@ class Prediction(NamedTuple):
     addressee: str | None
     response: int | None
     offered: int | None = None  # a checksum of the candidates that it answers
+    subset: int | None = None
 
 
 def offered_marks(samples: Samples, size: int) -> list[int]:
@@ -46,16 +47,16 @@ def check_writable(path: Path) -> None:
             raise MarsError(f"{path} holds something other than predictions. Choose another file.") from None
 
 
-def write_predictions(path: Path, split: Mapping[str, Samples], answers: Answers) -> None:
+def write_predictions(path: Path, split: ScoredSplit, answers: Answers) -> None:
     with written_aside(path) as aside, aside.open("w", encoding="ascii") as file:
-        for language, samples in split.items():
+        for language, samples in split.samples.items():
             for size, choices in answers[language].items():
                 for prediction in _as_predictions(samples, choices, size):
-                    file.write(json.dumps(prediction._asdict()) + "\n")
+                    file.write(json.dumps(prediction._replace(subset=split.subset)._asdict()) + "\n")
 
 
-def read_predictions(path: Path, split: Mapping[str, Samples], ignored: Collection[str] = ()) -> Answers:
-    """Every sample needs exactly one answer at each |R| that the file uses. `ignored` ids are passed over."""
+def read_predictions(path: Path, split: ScoredSplit) -> Answers:
+    """Every sample needs exactly one answer at each |R| that the file uses. The split's others are passed over."""
     given: dict[int, dict[str, Prediction]] = {}
     repeated = []
     for prediction in _read_lines(path):
@@ -66,21 +67,27 @@ def read_predictions(path: Path, split: Mapping[str, Samples], ignored: Collecti
     if not given:
         raise MarsError(f"{path} is empty. {FORM}")
 
-    due = dict.fromkeys(name for samples in split.values() for name in samples.ids)
+    made_for = prediction.subset
+    if isinstance(made_for, int) and (not split.subset or split.subset > made_for):
+        raise MarsError(f"{path} answers a subset. Score it with --subset {made_for}, or a smaller one.")
+    due = dict.fromkeys(name for samples in split.samples.values() for name in samples.ids)
+    ignored = split.other_ids()
     faults = {
         "missing": [name for name in due if any(name not in by_id for by_id in given.values())],
         "repeated": repeated,
         "unknown": [name for by_id in given.values() for name in by_id if name not in due and name not in ignored],
     }
     if found := [_name_some(f"{kind} ids", names) for kind, names in faults.items() if names]:
-        raise MarsError(f"{path} has {'; '.join(found)}. Answer each sample once, or see --languages and --split.")
+        raise MarsError(
+            f"{path} has {'; '.join(found)}. Answer each sample once, or see --languages, --split and --subset."
+        )
 
-    answers: dict[str, dict[int, Choices]] = {language: {} for language in split}
-    for language, samples in split.items():
+    answers: dict[str, dict[int, Choices]] = {language: {} for language in split.samples}
+    for language, samples in split.samples.items():
         for size in sorted(given):
             predictions = [given[size][name] for name in samples.ids]
             _check_offered(path, predictions, offered_marks(samples, size))
-            answers[language][size] = _as_choices(samples, predictions)
+            answers[language][size] = as_choices(samples, predictions)
     return answers
 
 
@@ -107,7 +114,7 @@ def _as_predictions(samples: Samples, choices: Choices, size: int) -> Iterator[P
         yield Prediction(samples.ids[row], size, nick, None if response == NO_RESPONSE else response, mark)
 
 
-def _as_choices(samples: Samples, predictions: list[Prediction]) -> Choices:
+def as_choices(samples: Samples, predictions: Sequence[Prediction]) -> Choices:
     """Letter case aside, a nick that is no candidate is a wrong answer."""
     slots, responses = [], []
     for prediction, numbers in zip(predictions, samples.inputs.names, strict=True):

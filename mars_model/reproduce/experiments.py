@@ -10,9 +10,10 @@ from mars_corpus.errors import MarsError
 from mars_corpus.release import Release
 from mars_corpus.release.schema import SIZES
 from mars_corpus.support.files import is_vacant, locked, write_json
-from mars_model.baselines import chance, tfidf
-from mars_model.data.samples import load_all
-from mars_model.evaluation.metrics import METRICS, hits, score_of
+from mars_model.baselines import Questions, chance, tfidf
+from mars_model.data.samples import subset_rows
+from mars_model.evaluation.metrics import METRICS, Choices, hits, score_of
+from mars_model.evaluation.splits import ScoredSplit
 from mars_model.models import Dynamic
 from mars_model.models.devices import choose_device
 from mars_model.models.settings import Settings
@@ -39,6 +40,7 @@ def reproduce(
     translate_to: str | None = "de",
     translator: str = DEFAULT_MODEL,
     translate_samples: int | None = None,
+    subset: int | None = None,
     device: str = "auto",
     **settings: Any,
 ) -> Path:
@@ -62,7 +64,7 @@ def reproduce(
         out.mkdir(parents=True, exist_ok=True)
         write_json(out / MARKER, {"format": "m-ars reproduction", "format_version": 1})
         tested = _adaptation_cells(data, source, targets)
-        results = Results(release, source, list(targets), list(seeds), grid)
+        results = Results(release, source, list(targets), list(seeds), grid, subset)
         _measure(results, tested, data)
         if translate and translate_to:
             origins: dict[str, Any] = {"translated": (translate_to, translate)}
@@ -102,22 +104,25 @@ def _adaptation_cells(data: PreparedRelease, source: str, targets: Sequence[str]
 
 
 def _measure(results: Results, tested: Sequence[tuple[Cell, list[str]]], data: PreparedRelease) -> None:
-    tests = load_all(data.release, [results.source, *results.targets], "test")
+    whole = ScoredSplit.load(data.release, [results.source, *results.targets]).samples
+    rows = {language: subset_rows(samples.ids, results.subset) for language, samples in whole.items()}
 
-    def record(name: str, language: str, by_seed: Sequence[dict[int, Any]]) -> None:
-        samples = tests[language]
+    def record(name: str, language: str, by_seed: Sequence[dict[int, Choices]]) -> None:
+        samples = whole[language].take(rows[language])
         agents = np.clip(samples.inputs.slots, FEWEST_AGENTS, MOST_AGENTS)
         for size in SIZES:
-            rates = np.mean([hits(samples, choices[size], size) for choices in by_seed], 0)
+            rates = np.mean([hits(whole[language], choices[size], size) for choices in by_seed], 0)[rows[language]]
             results.scores[name, language, size] = score_of(name, samples, size, rates)
             right = np.bincount(agents, rates[:, METRICS.index("adr_res")], MOST_AGENTS + 1)
             asked = np.bincount(agents, minlength=MOST_AGENTS + 1)
             results.by_agents[name, language, size] = np.array([right, asked])[:, FEWEST_AGENTS:]
 
     if not results.scores:
-        for language, samples in tests.items():
-            results.scores |= {("chance", language, one.candidates): one for one in chance(samples)}
-            record("tfidf", language, [tfidf(data.release, samples)])
+        for language, samples in whole.items():
+            results.scores |= {
+                ("chance", language, one.candidates): one for one in chance(samples.take(rows[language]))
+            }
+            record("tfidf", language, [tfidf(Questions(data.release, samples))])
     for cell, languages in tested:
         for language in languages:
             record(cell.name, language, [results.grid.choices(cell, seed, data, language) for seed in results.seeds])

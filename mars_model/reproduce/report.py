@@ -30,7 +30,8 @@ def write_report(results: Results, folder: Path) -> Path:
 def _sections(results: Results) -> Iterable[str]:
     yield "# The paper's experiments"
     yield (
-        f"Test accuracy in percent on release `{results.release.fingerprint}`, averaged over the seeds "
+        f"Test accuracy in percent on {f'subset {results.subset} of ' if results.subset else ''}"
+        f"release `{results.release.fingerprint}`, averaged over the seeds "
         f"{results.seeds}. Source: {results.source}. Targets: {', '.join(results.targets)}.\n"
         "Figures in *(italics)* are the paper's. They were measured on **other data**, its 2015 logs."
     )
@@ -108,6 +109,7 @@ def _json(results: Results) -> dict[str, Any]:
     after = product(results.origins(), AFTER_PRETRAINING, SIZES)
     return {
         "fingerprint": results.release.fingerprint,
+        "subset": results.subset,
         "settings": asdict(grid.settings)
         | {"seed": results.seeds, "learning_rates": grid.learning_rates, "weight_decay": grid.weight_decays},
         "runs": results.runs,

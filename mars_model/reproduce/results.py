@@ -41,6 +41,7 @@ class Results:
     targets: list[str]
     seeds: list[int]
     grid: Grid
+    subset: int | None = None
     translation: dict[str, Any] | None = None
     runs: dict[str, list[str]] = field(default_factory=dict)  # each cell's chosen run, for each seed
     scores: dict[tuple[str, str, int], Score] = field(default_factory=dict)  # by (cell, language, |R|)

@@ -79,7 +79,14 @@ class TorchOperations(Operations):
 
 class TrainableNetwork(base.Network):
     settings = Settings(
-        batch_size=1, learning_rate=2e-3, transfer_rate=3e-4, weight_decay=0.1, max_epochs=12, neighbours=1, anneal=True
+        batch_size=1,
+        learning_rate=2e-3,
+        transfer_rate=3e-4,
+        weight_decay=0.1,
+        max_epochs=16,
+        patience=16,
+        neighbours=1,
+        anneal=True,
     )
 
     def __init__(self, config: Config, lexicon: Lexicon) -> None:

@@ -17,6 +17,7 @@ from mars_model.training.batches import Batch
 from mars_model.training.trainer import Validation
 
 FALSE = CANDIDATES - 1  # responses of a sample
+TELLING_SAMPLES = 100  # a language with fewer validation samples has less say in which epoch is kept
 
 
 class Split(NamedTuple):
@@ -72,8 +73,9 @@ class Selection:
                 for size, choices in choose(self.model, samples, prepared).items()
                 for metric, rate in zip(METRICS, hits(samples, choices, size).mean(0), strict=True)
             }
-        of_2 = float(np.mean([result["adr_res_2"] for result in results.values()]))
-        of_10 = float(np.mean([result["adr_res_10"] for result in results.values()]))
+        weights = [min(len(samples), TELLING_SAMPLES) for samples, _ in self.validation.values()]
+        of_2 = float(np.average([result["adr_res_2"] for result in results.values()], weights=weights))
+        of_10 = float(np.average([result["adr_res_10"] for result in results.values()], weights=weights))
         return Validation((of_2 + of_10) / 2, f"ADR-RES {of_2:.1f} / {of_10:.1f}", results)
 
 

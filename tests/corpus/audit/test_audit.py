@@ -1,12 +1,16 @@
 import json
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from mars_corpus.audit import auditor
 from mars_corpus.audit.auditor import audit
-from mars_corpus.audit.probes import length_probe, ngram_probe
+from mars_corpus.audit.probes import Pair, ngram_counts, probe
 from mars_corpus.release import Release
 from mars_corpus.release.schema import SAMPLE_SCHEMA
 from mars_corpus.release.writing import finish_release, write_shard
@@ -86,11 +90,35 @@ def test_a_damaged_release_fails_and_is_not_published(release):
 
 
 def test_the_probes_find_a_shortcut_only_where_there_is_one(release):
-    fair = [(row["responses_2"][row["label_2"]], row["responses_2"][1 - row["label_2"]]) for row in rows(release)]
-    unfair = [(true + "!" * 80, false) for true, false in fair]
-    for probe in (length_probe, ngram_probe):
-        assert probe(unfair[:150], unfair[150:]) > 95
-        assert 35 < probe(fair[:150], fair[150:]) < 65
+    fair = [
+        Pair(row["responses_2"][row["label_2"]], row["responses_2"][1 - row["label_2"]], "") for row in rows(release)
+    ]
+    unfair = [Pair(true + "!" * 80, false, "so!!!") for true, false, _ in fair]
+    assert all(accuracy > 95 for accuracy in probe(unfair[:150], unfair[150:]).values())
+    assert all(35 < accuracy < 65 for accuracy in probe(fair[:150], fair[150:]).values())
+
+
+def test_the_speaker_protocol_takes_away_what_the_author_probe_finds():
+    """In these logs, people keep to their own topics."""
+    for day in range(1, 9):
+        write_day("logs", day, length=200)
+    hard, speaker = (audit(built(protocol=one, split=(50, 0, 50))) for one in ("hard", "speaker"))
+    assert not speaker.faults
+    assert hard.measures["en"]["author_probe"] > 60 > 55 > speaker.measures["en"]["author_probe"]
+
+
+@given(st.lists(st.text("abé请", max_size=8), min_size=1, max_size=4))
+def test_the_ngram_counts_are_the_plain_ones(texts):
+    for text, row in zip(texts, ngram_counts(texts), strict=True):
+        framed = f"\n{text}\n"
+        plain = Counter(framed[at : at + size] for size in (1, 2, 3) for at in range(len(framed) - size + 1))
+        assert sorted(row.data) == sorted(plain.values())
+
+
+def test_workers_find_what_one_process_does(release, monkeypatch):
+    alone = audit(release)
+    monkeypatch.setattr(auditor, "SAMPLES_A_WORKER", 1)
+    assert audit(release) == alone
 
 
 def test_the_figures_go_into_the_card(release):

@@ -1,10 +1,12 @@
+import hashlib
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from mars_model.baselines import tfidf
+from mars_model.baselines import Questions, tfidf
 from mars_model.evaluation import metrics
 from mars_model.training import train
 from tests.support.commands import refuses, succeeds
@@ -26,7 +28,7 @@ def test_tfidf_equals_the_plain_way(release, samples):
     fitted = TfidfVectorizer().fit(
         f"{context(row)} {row['responses_2'][row['label_2']]}" for row in split_rows(release, "train")
     )
-    for size, choices in tfidf(release, samples).items():
+    for size, choices in tfidf(Questions(release, samples)).items():
         for row, chosen in zip(split_rows(release, "test"), choices.response, strict=True):
             cosines = (fitted.transform(row[f"responses_{size}"]) @ fitted.transform([context(row)]).T).toarray()
             assert cosines[chosen] == pytest.approx(cosines.max(), abs=1e-6)
@@ -35,7 +37,7 @@ def test_tfidf_equals_the_plain_way(release, samples):
 def test_baseline_reports_each_language_and_their_macro(release, monkeypatch):
     monkeypatch.setenv("MARS_DATASET", str(release.folder))
     found, rows = by_key(succeeds("mars-model", "baseline", "--dataset", "hub", "--json")), split_rows(release, "test")
-    assert len(found) == 2 * 4 * 2
+    assert len(found) == 4 * 4 * 2
     chance, latest = found["chance", "en", 10], found["tfidf", "en", 2]
     assert chance["adr_res"] == pytest.approx(10 / np.mean([row["agents_so_far"] for row in rows]), abs=0.01)
     assert latest["adr"] == pytest.approx(
@@ -45,6 +47,41 @@ def test_baseline_reports_each_language_and_their_macro(release, monkeypatch):
     assert found["tfidf", "macro", 2]["res"] == pytest.approx(
         np.mean([found["tfidf", one, 2]["res"] for one in release.languages]), abs=0.01
     )
+
+
+def answers_of(release, method, *more):
+    succeeds(
+        "mars-model", "baseline", "--dataset", release.folder, "--method", method, "--predictions", "out.jsonl", *more
+    )
+    answers = map(json.loads, Path("out.jsonl").read_text().splitlines())
+    return {one["id"]: (one["addressee"], one["response"]) for one in answers if one["candidates"] == 10}
+
+
+def test_partner_addresses_whoever_the_responder_last_exchanged_an_address_with(release):
+    answers = answers_of(release, "partner", "--languages", "en")
+    for row in split_rows(release, "test"):
+        pairs = [{turn["speaker"], turn["addressee"]} for turn in reversed(row["context"])]
+        partners = [name for pair in pairs for name in row["addressee_candidates"] if pair == {name, row["speaker"]}]
+        assert answers[row["id"]][0] == [*partners, *row["addressee_candidates"], None][0]
+
+
+def test_random_is_uniform_over_the_candidates_offered(release):
+    answers, rows = answers_of(release, "random", "--split", "train"), split_rows(release, "train")
+    assert np.bincount([response for _, response in answers.values()]).min() > len(answers) / 20
+    places = [row["addressee_candidates"].index(answers[row["id"]][0]) for row in rows if row["addressee_candidates"]]
+    assert set(places) == {0, 1, 2, 3, 4}
+
+
+def test_a_subset_is_the_lowest_hashes_and_part_of_any_larger_one(release):
+    ids = sorted(
+        (row["id"] for row in split_rows(release, "test")), key=lambda name: hashlib.sha256(name.encode()).digest()
+    )
+    small, large = (answers_of(release, "random", "--languages", "en", "--subset", size) for size in (5, 20))
+    assert small.keys() == set(ids[:5])
+    assert small.items() < large.items()
+    score = "mars-model", "score", "out.jsonl", "--dataset", release.folder, "--languages", "en"
+    assert "Subset 5 of the test split" in succeeds(*score, "--subset", 5)
+    assert "--subset 20, or a smaller one" in refuses(*score)
 
 
 def test_a_language_with_one_test_document_and_no_train_is_scored_without_an_interval():
@@ -130,6 +167,7 @@ def test_a_run_is_not_scored_on_what_it_or_its_start_has_seen(logs, hard_release
     further = train(built("other").folder, "further", init=run, max_steps=1)
     for one in (run, further):
         assert "--allow-seen" in refuses("mars-model", "evaluate", one)
+    assert "--allow-seen" in refuses("mars-model", "report", run, "--subset", 1)
     succeeds("mars-model", "evaluate", run, "--allow-seen", "--languages", "en")
     succeeds("mars-model", "evaluate", run, "--dataset", hard_release.folder, "--languages", "en")
 

@@ -7,7 +7,8 @@ import pyarrow as pa
 import pytest
 import torch
 
-from mars_model.data.samples import Inputs, TextNumbers, input_arrays
+from mars_corpus.release.numbers import TextNumbers
+from mars_model.data.samples import Inputs, input_arrays
 from mars_model.models import MODELS
 from mars_model.models.settings import Settings
 from mars_model.training.methods import stages_of

@@ -1,0 +1,66 @@
+"""What a system is scored on: some languages of a release's split, whole or as a subset. No torch."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow.compute as pc
+
+from mars_corpus.errors import MarsError
+from mars_corpus.release import Release
+from mars_model.data.samples import Samples, load_samples, subset_rows
+from mars_model.evaluation.metrics import Choices, Score, score, with_macros
+
+Answers = Mapping[str, dict[int, Choices]]  # by language, then |R|
+
+
+@dataclass(frozen=True)
+class ScoredSplit:
+    release: Release
+    name: str
+    subset: int | None  # samples of each language
+    samples: dict[str, Samples]
+
+    @classmethod
+    def load(
+        cls, release: Release, languages: Sequence[str] = (), name: str = "test", subset: int | None = None
+    ) -> "ScoredSplit":
+        if subset is not None and subset < 1:
+            raise MarsError(f"--subset {subset} must be at least 1.")
+        loaded = {}
+        for language in release.require(languages, name):
+            samples = load_samples(release, language, name)
+            loaded[language] = samples.take(subset_rows(samples.ids, subset)) if subset else samples
+        return cls(release, name, subset, loaded)
+
+    def __len__(self) -> int:
+        return sum(map(len, self.samples.values()))
+
+    def scores(self, method: str, answers: Answers) -> list[Score]:
+        by_language = (score(method, samples, answers[language]) for language, samples in self.samples.items())
+        return with_macros([one for scores in by_language for one in scores])
+
+    def rows(self, language: str, ids: Collection[str] | None = None) -> Iterator[dict[str, Any]]:
+        """The release's own rows, in order: of all these samples, or of some."""
+        is_wanted = pc.field("id").isin(list(self.samples[language].ids if ids is None else ids))
+        for table in self.release.tables(language, self.name):
+            yield from table.filter(is_wanted).to_pylist()
+
+    def other_ids(self) -> set[str]:
+        """Of the split's samples that are not scored."""
+        languages = [one for one in self.release.languages if self.subset or one not in self.samples]
+        tables = (table for language in languages for table in self.release.tables(language, self.name, ["id"]))
+        return {name for table in tables for name in table["id"].to_pylist()}.difference(
+            *(samples.ids for samples in self.samples.values())
+        )
+
+
+def title_of(release: Release, split: str, subset: int | None) -> str:
+    part = f"Subset {subset} of the" if subset else "The"
+    return f"{part} {split} split of release {release.fingerprint}"
+
+
+def facts_of(release: Release, split: str, subset: int | None) -> dict[str, Any]:
+    """For each object of a command's JSON."""
+    protocol = release.manifest["options"]["protocol"]
+    return {"split": split, "subset": subset, "protocol": protocol, "fingerprint": release.fingerprint}

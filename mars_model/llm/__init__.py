@@ -1,0 +1,1 @@
+"""Scoring a language model behind an OpenAI-compatible chat endpoint. No torch."""

@@ -1,0 +1,113 @@
+"""From a sample to the messages that a language model is sent."""
+
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+from jinja2.sandbox import SandboxedEnvironment
+
+from mars_corpus.errors import MarsError
+from mars_corpus.release import Release
+from mars_corpus.support.files import digest_of
+from mars_model.evaluation.splits import ScoredSplit
+
+TEMPLATE = Path(__file__).with_name("prompt-1.txt")  # a changed text gets a new number
+MOST_CHARACTERS = 1_000  # of each text
+EXAMPLES_LOOKED_AT = 4  # for each that is needed: some have their addressee outside the context
+Row = Mapping[str, Any]
+
+
+class Question(NamedTuple):
+    id: str
+    language: str
+    candidates: int
+    messages: list[dict[str, str]]
+    names: list[str]  # the addressee candidates, as the prompt calls them
+
+
+class Prompts:
+    def __init__(self, template: Path | None = None, shots: int = 0, neutral_names: bool = False) -> None:
+        self.path, self.shots, self.neutral_names = template or TEMPLATE, shots, neutral_names
+        environment = SandboxedEnvironment(trim_blocks=True, undefined=jinja2.StrictUndefined)
+        environment.filters["quoted"] = quoted
+        try:
+            source = self.path.read_text("utf-8-sig")
+            self.template = environment.from_string(source)
+        except (jinja2.TemplateError, UnicodeError) as error:
+            raise self._refusal(error) from None
+        name = f"{self.path.stem}-{digest_of(source)[:8]}" if template else self.path.stem
+        self.facts = {"prompt": name, "shots": shots, "neutral_names": neutral_names}
+
+    def examples(self, release: Release, language: str) -> list[Row]:
+        """The same training samples for everyone."""
+        if not self.shots:
+            return []
+        rows = ScoredSplit.load(release, [language], "train", EXAMPLES_LOOKED_AT * self.shots).rows(language)
+        examples: list[Row] = [row for row in rows if row["addressee"] in row["addressee_candidates"]][: self.shots]
+        if len(examples) < self.shots:
+            raise MarsError(f"There are too few training samples in {language} for --shots {self.shots}. Lower it.")
+        return examples
+
+    def question(self, row: Row, language: str, size: int, examples: list[Row]) -> Question:
+        messages = []
+        for example in examples:
+            prompt, names = self._render(example, size)
+            addressee = names[example["addressee_candidates"].index(example["addressee"])]
+            answer = json.dumps({"addressee": addressee, "response": example[f"label_{size}"] + 1}, ensure_ascii=False)
+            messages += [{"role": "user", "content": prompt}, {"role": "assistant", "content": answer}]
+        prompt, names = self._render(row, size)
+        return Question(row["id"], language, size, [*messages, {"role": "user", "content": prompt}], names)
+
+    def _render(self, row: Row, size: int) -> tuple[str, list[str]]:
+        """The template gets what a model may see, and no other column."""
+        shown = {
+            "context": [turn | {"text": turn["text"][:MOST_CHARACTERS]} for turn in row["context"]],
+            "speaker": row["speaker"],
+            "addressee_candidates": row["addressee_candidates"],
+            "responses": [text[:MOST_CHARACTERS] for text in row[f"responses_{size}"]],
+        }
+        if self.neutral_names:
+            shown = with_neutral_names(shown)
+        try:
+            return self.template.render(shown), shown["addressee_candidates"]
+        except (jinja2.TemplateError, TypeError) as error:
+            raise self._refusal(error) from None
+
+    def _refusal(self, error: Exception) -> MarsError:
+        return MarsError(
+            f"{self.path} is not a sound Jinja template in UTF-8 ({error}). "
+            "It may use context, speaker, addressee_candidates and responses."
+        )
+
+
+def quoted(text: str) -> str:
+    """On one line and in quotes, so that chat text cannot pass for a part of the prompt or for a chat's own tokens."""
+    escaped = json.dumps(text, ensure_ascii=False)
+    return re.sub(r"<(?=\||/?s>)|\[(?=/?INST\])|[\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", escaped)
+
+
+def with_neutral_names(shown: Row) -> dict[str, Any]:
+    """People become speaker1, speaker2... in order of appearance, in the texts too."""
+    people = [name for turn in shown["context"] for name in (turn["speaker"], turn["addressee"]) if name]
+    known = dict.fromkeys(name.lower() for name in (*people, shown["speaker"]))
+    neutral = {name: f"speaker{number}" for number, name in enumerate(known, 1)}
+    any_name = "|".join(map(re.escape, sorted(neutral, key=len, reverse=True)))
+
+    def in_text(text: str) -> str:
+        return re.sub(rf"(?i)(?<!\w)(?:{any_name})(?!\w)", lambda match: neutral.get(match[0].lower(), match[0]), text)
+
+    def of(name: str | None) -> str | None:
+        return name and neutral[name.lower()]
+
+    return {
+        "context": [
+            turn | {"speaker": of(turn["speaker"]), "addressee": of(turn["addressee"]), "text": in_text(turn["text"])}
+            for turn in shown["context"]
+        ],
+        "speaker": of(shown["speaker"]),
+        "addressee_candidates": list(map(of, shown["addressee_candidates"])),
+        "responses": list(map(in_text, shown["responses"])),
+    }

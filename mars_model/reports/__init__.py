@@ -1,0 +1,1 @@
+"""`report`: several systems on the same samples, compared and taken apart."""

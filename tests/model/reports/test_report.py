@@ -1,0 +1,113 @@
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from bs4 import BeautifulSoup
+
+from tests.support import formats
+from tests.support.commands import refuses, succeeds
+from tests.support.logs import built, conversation, write
+
+HOSTILE = r"<b>\input{x}|_$&%[a](b)"
+
+
+def reported(*arguments):
+    found = json.loads(succeeds("mars-model", "report", *arguments, "--json"))
+    return {(row["method"], row["language"], row["candidates"]): row for row in found}
+
+
+def rows_of_test(release):
+    tables = (table for language in release.languages for table in release.tables(language, "test"))
+    return [row for table in tables for row in table.to_pylist()]
+
+
+def write_answers(name, release, choose):
+    answers = ({"id": row["id"], "candidates": 10} | choose(row) for row in rows_of_test(release))
+    return write(name, list(map(json.dumps, answers)))
+
+
+def test_baselines_runs_and_files_get_the_scores_of_their_own_commands(release, run):
+    where = "--dataset", release.folder, "--subset", 50
+    evaluated = json.loads(succeeds("mars-model", "evaluate", run, *where, "--predictions", "file.jsonl", "--json"))
+    found = reported("tfidf", "chance", f"ranker={run}", "file.jsonl", *where)
+    for row in evaluated + json.loads(succeeds("mars-model", "baseline", *where, "--method", "chance,tfidf", "--json")):
+        assert row.items() <= found[row["method"], row["language"], row["candidates"]].items()
+    ours, theirs = found["file", "macro", 2], found["tfidf", "macro", 2]
+    assert ours["difference"]["adr_res"] == pytest.approx(ours["adr_res"] - theirs["adr_res"], abs=0.02)
+    assert ours["difference"]["adr_res_p_value"] < 0.05
+    same = reported(f"ranker={run}", "file.jsonl", *where, "--against", "file")["ranker", "macro", 2]["difference"]
+    assert (same["adr_res"], same["adr_res_p_value"]) == (0, 1)
+
+
+def group_of(way, row):
+    speakers = [turn["speaker"] for turn in reversed(row["context"])]
+    exchanges = [{turn["speaker"], turn["addressee"]} for turn in row["context"]]
+    if way == "exchanged_an_address":
+        return "yes" if {row["speaker"], row["addressee"]} in exchanges and row["addressee"] in speakers else "no"
+    if way == "distance":
+        return speakers.index(row["addressee"]) + 1 if row["addressee"] in speakers else "not in the context"
+    return len({*speakers, row["speaker"]}) if way == "speakers" else len(row["responses_10"][row["label_10"]].split())
+
+
+def is_in(value, label):
+    if isinstance(value, str) or not label[0].isdigit():
+        return value == label
+    bounds = list(map(int, re.findall(r"\d+", label.replace("+", "-999"))))
+    return bounds[0] <= value <= bounds[-1]
+
+
+def test_breakdowns_and_position_bias_are_the_plain_counts(release):
+    path = write_answers("first.jsonl", release, lambda row: {"addressee": row["addressee"], "response": 0})
+    found, rows = reported(path, "--dataset", release.folder)["first", "macro", 10], rows_of_test(release)
+    for way in ("speakers", "distance", "response_words", "exchanged_an_address"):
+        assert sum(group["samples"] for group in found["breakdowns"][way]) == len(rows)
+        for group in found["breakdowns"][way]:
+            right = [row["label_10"] == 0 for row in rows if is_in(group_of(way, row), group["group"])]
+            assert (group["samples"], group["res"]) == (len(right), round(100 * np.mean(right), 2))
+    first, second, *_ = found["position_bias"]["response"]
+    assert (first["chosen"], first["accuracy"], second["chosen"], second["accuracy"]) == (100, 100, 0, 0)
+    assert all(row["true"] == row["chosen"] for row in found["position_bias"]["addressee"])
+
+
+def test_one_table_holds_several_protocols(release, hard_release):
+    for one in (release, hard_release):
+        name = f"{one.manifest['options']['protocol']}.jsonl"
+        succeeds("mars-model", "baseline", "--dataset", one.folder, "--method", "partner", "--predictions", name)
+    datasets = "--dataset", release.folder, "--dataset", hard_release.folder
+    succeeds("mars-model", "report", "partner", "ours={protocol}.jsonl", *datasets, "--markdown", "table.md")
+    lines = re.findall(r"\| (\w+) \| ours \| 2 .* \+0.0 \[", Path("table.md").read_text())
+    assert lines == ["paper", "hard"]
+
+
+def test_chat_text_and_system_names_stay_text_and_the_subset_is_named():
+    for seed in range(3):
+        turns = [(time, by, to, f"<script>alert(1)</script> {text}") for time, by, to, text in conversation(seed=seed)]
+        formats.irssi("logs", turns, f"#room{seed}.log")
+    built(out="m-ars", split=(0, 0, 100))
+    files = "--html", "page.html", "--latex", "table.tex", "--markdown", "table.md"
+    for _ in range(2):
+        terminal = succeeds("mars-model", "report", f"{HOSTILE}=partner", "random", "--subset", 40, *files)
+    page, latex, markdown = (Path(name).read_text("utf-8") for name in files[1::2])
+    assert all("Subset 40 of the test split" in text for text in (terminal, page, latex, markdown))
+    soup = BeautifulSoup(page, "html.parser")
+    assert not soup.select("script, [src], link, td b, th b")
+    assert (len(soup.select("figure svg")), soup.select("td.text")[1].text.startswith(HOSTILE)) == (7, True)
+    assert "<script>alert(1)</script>" in soup.article.text
+    assert r"\textless{}b\textgreater{}\textbackslash{}input\{x\}\textbar{}\_\$\&\%{[}a{]}(b)" in latex
+    assert r"\<b\>\\input{x}\|\_\$\&%[a\](b)" in markdown
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["patner"], "no file, run or baseline"),
+        (["tfidf", "tfidf"], "Two systems are called tfidf"),
+        (["tfidf", "--against", "random"], "names none of the systems"),
+        (["tfidf", "--latex", "paper.tex"], "not a report of ours"),
+    ],
+)
+def test_bad_input_gets_one_line(release, arguments, cause):
+    write("paper.tex", "my paper")
+    assert cause in refuses("mars-model", "report", *arguments, "--dataset", release.folder)
