@@ -10,9 +10,9 @@ from mars_corpus.messages import Access, Log, Message, Origin
 from mars_corpus.readers import exports
 from mars_corpus.readers.days import Days, clock_of, day_of, in_utc, instant_of
 from mars_corpus.readers.logfile import LogFile, Reader
-from mars_corpus.readers.tables.delimited import read_csv
+from mars_corpus.readers.tables.columns import find_columns
+from mars_corpus.readers.tables.delimited import csv_layout, read_csv
 
-CSV_HEADER = re.compile(r'"?AuthorID"?[,;\t]"?Author"?[,;\t]"?Date"?[,;\t]"?Content')
 CSV_COLUMNS = (("speaker_id", "AuthorID"), ("speaker", "Author"), ("time", "Date"), ("text", "Content"))
 CSV_NAME = re.compile(r"(?P<server>.*?) - (?:.* - )?(?P<channel>.*) \[(?P<id>\d+)\].*")
 PART = re.compile(r" \[part \d+\]$")
@@ -28,7 +28,10 @@ Record = dict[str, Any]
 
 
 def recognises(file: LogFile) -> bool:
-    return {"guild", "channel"} <= exports.top_keys(file) or bool(CSV_HEADER.match(file.head))
+    if {"guild", "channel"} <= exports.top_keys(file):
+        return True
+    layout = "author" in file.head.lower() and csv_layout(file, ())
+    return bool(layout and find_columns(layout.headings, (*CSV_COLUMNS, ("attachments", "Attachments"))))
 
 
 def read(file: LogFile) -> Iterator[Log]:
@@ -38,7 +41,7 @@ def read(file: LogFile) -> Iterator[Log]:
 def _read_json(file: LogFile) -> Iterator[Log]:
     days = Days()
     with exports.sound(file, "Discord export"):
-        facts = exports.header(file)
+        facts = exports.header(file, "channel.name")
         kind = str(facts.get("channel.type", ""))
         is_private = kind.startswith("Direct") or "Private" in kind or facts.get("guild.id") == "0"
         access: Access = "private" if is_private else "public"

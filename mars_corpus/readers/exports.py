@@ -33,13 +33,13 @@ def events(file: LogFile) -> Iterator[tuple[str, str, Any]]:
     return ijson.parse(_Utf8(file), use_float=True)
 
 
-def header(file: LogFile, stop: str = "messages") -> dict[str, Any]:
-    """The plain values that stand before the key `stop`, by their dotted paths."""
+def header(file: LogFile, needed: str) -> dict[str, Any]:
+    """The plain values beside `messages`, by their dotted paths. It reads on past them only for want of `needed`."""
     values = {}
     for path, event, value in events(file):
-        if path == stop:
+        if path == "messages" and needed in values:
             break
-        if event in ("string", "number", "boolean"):
+        if event in ("string", "number", "boolean") and not path.startswith("messages."):
             values[path] = value
     return values
 

@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Iterator
-from datetime import timedelta
 from typing import Any
 from urllib.parse import unquote
 
@@ -11,7 +10,7 @@ from mars_corpus.messages import Log, Message, Origin
 from mars_corpus.readers import exports
 from mars_corpus.readers.days import Days, clock_of, day_of, instant_of
 from mars_corpus.readers.logfile import LogFile, Reader
-from mars_corpus.readers.times import EPOCH
+from mars_corpus.readers.times import TimeColumn
 
 PILL = re.compile(r"""<a href=["']https://matrix\.to/#/((?:@|%40)[^"'?]+)[^>]*+>([^<]*+)</a>""")
 QUOTED_REPLY = re.compile(r"\A> (?:\* )?<(@[^>\s]+)>[^\n]*+\n(?:>[^\n]*+\n)*+\n?")
@@ -22,20 +21,20 @@ Event = dict[str, Any]
 def read(file: LogFile) -> Iterator[Log]:
     with exports.sound(file, "Matrix export"):
         room, display_names = _room_and_names(file)
-        days = Days()
+        days, times = Days(), TimeColumn(lambda: ())
         for number, event in enumerate(exports.items(file, "messages.item"), 1):
             with exports.DroppingIncomplete(file):
                 if reason := _why_no_message(event):
                     file.dropped[reason] += 1
                 else:
-                    _add_message(number, event, display_names, room, days)
+                    _add_message(number, event, display_names, times, room, days)
             yield from days.full()
     yield from days.rest()
 
 
 def _room_and_names(file: LogFile) -> tuple[Log, dict[str, list[str]]]:
     """A first pass, since the events that tell these can stand anywhere."""
-    room = Log(str(exports.header(file)["room_name"]), None, [])
+    room = Log(str(exports.header(file, "room_name")["room_name"]), None, [])
     display_names: dict[str, list[str]] = {}
     is_direct, rule = False, None
     for event in exports.items(file, "messages.item"):
@@ -67,8 +66,10 @@ def _why_no_message(event: Event) -> str | None:
     return NOT_SPOKEN.get(content.get("msgtype"), "no text")
 
 
-def _add_message(number: int, event: Event, display_names: dict[str, list[str]], room: Log, days: Days) -> None:
-    time = EPOCH + timedelta(milliseconds=event["origin_server_ts"])
+def _add_message(
+    number: int, event: Event, display_names: dict[str, list[str]], times: TimeColumn, room: Log, days: Days
+) -> None:
+    time = times.parse(str(event["origin_server_ts"]))
     log, content = days.log(room, day_of(time)), event["content"]
 
     def account(user: str, *seen_as: str) -> str:

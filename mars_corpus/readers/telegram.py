@@ -109,7 +109,7 @@ def _account(sender: Any) -> str:
 
 def _records(file: LogFile) -> Iterator[tuple[_Chat, Record]]:
     if "messages" in exports.top_keys(file):
-        chat = _Chat.of(exports.header(file))
+        chat = _Chat.of(exports.header(file, "type"))
         for record in exports.items(file, "messages.item"):
             yield chat, record
         return

@@ -73,6 +73,12 @@ def test_discord_knows_its_bots_and_events():
     assert (said.bot, fates) == (True, {"kept": 1, "system line": 1, "no text": 1})
 
 
+def test_discords_csv_is_recognised_after_a_spreadsheet_has_saved_it():
+    path = formats.discord_csv("logs", TURNS)
+    expected = previewed(path)
+    assert previewed(write(path, "My export\n" + path.read_text().replace("AuthorID", "Author ID"))) == expected
+
+
 def test_matrix_leaves_out_edits_and_what_is_encrypted():
     path = formats.matrix("logs", TURNS[:1])
     export = json.loads(path.read_text())
@@ -91,7 +97,7 @@ def test_matrix_leaves_out_edits_and_what_is_encrypted():
     [
         "{:%d/%m/%Y, %H:%M} - ",
         "{:%m/%d/%y, %I:%M\u202f%p} - ",
-        "{:%d.%m.%y, %H:%M} - ",
+        "{:%d.%m.%y,\xa0%H:%M}\xa0-\xa0",
         "{:%d/%m/%Y à %H:%M} - ",
         "[{:%d.%m.%y, %H:%M:%S}] ",
         "\u200e[{:%m/%d/%y, %I:%M:%S %p}] ",
@@ -110,3 +116,11 @@ def test_whatsapps_zip_is_read_in_place_and_a_number_used_as_a_name_is_masked():
     write("chat/notes.txt", "10:00 <ann> an attachment")
     archive = Path(shutil.make_archive("WhatsApp Chat - lab", "zip", "chat"))
     assert previewed(archive, "--include-private") == [("<phone>1", None, "hi"), ("bob", "<phone>1", "thanks")]
+
+
+@pytest.mark.parametrize("writer", [formats.discord, formats.matrix, formats.telegram])
+def test_an_export_whose_keys_were_reordered_reads_the_same(writer):
+    expected = previewed(writer("logs", TURNS[:12]))
+    for path in Path("logs").glob("*.json"):
+        write(path, json.dumps(dict(reversed(json.loads(path.read_text()).items()))))
+    assert previewed("logs") == expected
