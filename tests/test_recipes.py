@@ -6,8 +6,18 @@ from pathlib import Path
 import pytest
 
 from mars_corpus.release import Release
-from tests.support.logs import write_archive, write_day
+from mars_corpus.release.schema import SPLITS
+from mars_model.threads.model import SHIPPED
+from tests.support.logs import conversation, site_lines, tree, typed, write, write_archive, write_day
 from tests.support.site import Site
+from tests.support.threads import write_annotated
+
+
+def run(recipe, *arguments):
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    subprocess.run(
+        ["sh", Path(__file__).parents[1] / "builder_scripts" / recipe, *arguments], env=environment, check=True
+    )
 
 
 @pytest.mark.parametrize(
@@ -17,8 +27,21 @@ def test_a_recipe_makes_its_release(recipe, out, documents):
     (write_archive("site", days=3, languages=["de"]) / "2020").rename("site/2015")
     for day in (4, 5, 6):
         write_day("site", day, "de")
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     with Site("site") as site:
-        script = Path(__file__).parents[1] / "builder_scripts" / recipe
-        subprocess.run(["sh", script, "--base-url", site.url, "--delay", "0"], env=environment, check=True)
+        run(recipe, "--base-url", site.url, "--delay", "0")
     assert Release(out).totals("de")["documents"] == documents
+
+
+def test_the_benchmarks_and_the_threads_model_are_rebuilt():
+    for day, later in ((1, 1), (2, 18), (3, 21)):
+        write(f"logs/2013/01/{later:02}/#ubuntu.txt", site_lines(conversation(length=200, seed=day)))
+    said = [(day, *turn) for day in ("06-01", "07-01", "08-02") for turn in conversation(length=200, seed=day)]
+    rows = (f"1\tours\t2016-{day}T{time}Z\t2\t{by}\t3\t{typed(to, text)}" for day, time, by, to, text in said)
+    write("rooms/ours.tsv", list(rows))
+    write_annotated("links/train", [7]), write_annotated("links/dev", [8])
+    run("ubuntu_2013_01.sh", "logs")
+    run("gitter.sh", "rooms")
+    run("threads_model.sh", "links", "--max-steps", "2")
+    assert Release("gitter-speaker").splits("en") == Release("m-ars-hard").splits("en") == list(SPLITS)
+    assert "CC BY 4.0" in Path("threads-model/README.md").read_text()
+    assert tree("threads-model").keys() == tree(SHIPPED).keys()

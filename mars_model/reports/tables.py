@@ -17,7 +17,7 @@ WAYS = {
     "speakers": "speakers, with the responder",
     "distance": "messages since the addressee spoke",
     "response_words": "words in the response",
-    "exchanged_an_address": "the two have exchanged an address",
+    "exchanged_an_address": "whether the two have exchanged an address",
 }
 POSITIONS = {"response": "the response's position", "addressee": "the addressee's place, latest first"}
 LATEX = {

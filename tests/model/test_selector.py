@@ -43,7 +43,7 @@ def test_a_name_in_the_response_is_evidence_and_an_address_settles_it(selector, 
         next(entry["probability"] for entry in prediction["addressees"] if entry["name"] == "bea")
         for prediction in selector.predict([asked | {"responses": ["restart the build"]}, asked])
     )
-    assert 3 * unnamed < named < 1 if response.endswith("bea") else named == 1
+    assert unnamed < 0.5 < named < 1 if response.endswith("bea") else named == 1
 
 
 def test_predict_chooses_as_the_evaluator_does(selector, release, samples):

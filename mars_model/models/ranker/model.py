@@ -95,8 +95,8 @@ class Ranker(FrozenVectorModel):
         reading = self.texts(inputs, self.tensor(np.vstack([meaning, shortened])), self.tensor)
         is_responder = np.arange(named.shape[1]) == 0
         unnamed = self._score(inputs, reading._replace(response_naming=reading.response_naming.of_slots(is_responder)))
-        bonuses = self.names.bonuses(self.tensor(self._nick_rarity(inputs)))
-        pairs = self.names(unnamed.pairs, bonuses, self.tensor(named))
+        rarity = self.tensor(self._nick_rarity(inputs))
+        pairs, bonuses = self.names(unnamed.pairs, rarity, self.tensor(named)), self.names.bonuses(rarity)
         return NamedOutput(pairs, unnamed.addressees, unnamed.features, unnamed_pairs=unnamed.pairs, bonuses=bonuses)
 
     def loss(self, output: Output, addressee: Tensor) -> Tensor:

@@ -3,6 +3,8 @@
 A release cuts the address from every response, so a name that is left is nearly always a third person's, and a model
 would learn that naming someone rules them out. So the name is taken out of the text that the model reads, and adds a
 bonus that cannot be negative. Its size is learnt by also scoring each true response as if it named its addressee.
+That bonus alone cannot overcome a model that is sure of someone else, so a name at either end also takes a fixed share
+of the probability. It does so only outside training, where the release's third persons would teach against it.
 
 Shapes: B samples, A slots, R responses.
 """
@@ -29,6 +31,7 @@ LETTER = r"[0-9A-Za-z\u00c0-\u052f]"  # of the scripts that put spaces between w
 WORD_CHARACTER = re.compile(r"[^\W_]")
 SPEED = 8  # these few weights have far to go, so they take larger steps than the rest
 FIRST_BONUS = 3.0
+CALLED_SHARE = 0.6  # for a nick that is no ordinary word
 
 
 class NameEvidence(nn.Module):
@@ -42,9 +45,14 @@ class NameEvidence(nn.Module):
         """[B, A, PLACES] What naming each slot is worth. A nick that is a common word has a `rarity` below 0."""
         return softplus(SPEED * (self.bonus + self.per_rarity * rarity[..., None]))
 
-    def forward(self, pairs: Tensor, bonuses: Tensor, named: Tensor) -> Tensor:
+    def forward(self, pairs: Tensor, rarity: Tensor, named: Tensor) -> Tensor:
         """[B, A, R] Each response's probability moves towards those whom it has `named` [B, A, R, PLACES]."""
-        addressee_given_response = (pairs + (named * bonuses[:, :, None]).sum(3)).log_softmax(1)
+        addressee_given_response = (pairs + (named * self.bonuses(rarity)[:, :, None]).sum(3)).log_softmax(1)
+        if not self.training:
+            is_called = named[..., [START, END]].amax(3)
+            shares = CALLED_SHARE * (1 + rarity[..., None]) * is_called / is_called.sum(1, keepdim=True).clamp(min=1)
+            rest = addressee_given_response + (-shares.sum(1, keepdim=True)).log1p()
+            addressee_given_response = torch.logaddexp(rest, shares.log())
         response = pairs.logsumexp(1) + SPEED * (named.amax(1) * self.names_anyone).sum(2)
         return addressee_given_response + response[:, None]
 
