@@ -9,7 +9,6 @@ from mars_model.threads.turns import WINDOW, Turn
 
 REMEMBERED = 10_000  # messages that a recorded reply can reach
 NEGLIGIBLE = 1e-4  # of a probability
-NEW_THREAD_WEIGHT = 0.7  # a wrong start cuts a thread in two, which costs more than a wrong link; chosen on validation
 
 Addressees = dict[str | None, float]  # None is the room
 
@@ -78,7 +77,7 @@ def _best_link(links: dict[int, float], parents: dict[int, Answer | None]) -> in
     threads = {number: parent.thread if parent else None for number, parent in parents.items()}
     totals: dict[int | None, float] = defaultdict(float)
     for number, probability in links.items():
-        totals[threads[number]] += probability if threads[number] is not None else NEW_THREAD_WEIGHT * probability
+        totals[threads[number]] += probability
     return max(links, key=lambda number: (totals[threads[number]], links[number]))
 
 
