@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from mars_corpus.documents.addresses import Roster, mentions_in, platform_address
 from mars_corpus.documents.document import clean
-from mars_corpus.documents.masks import mask
+from mars_corpus.documents.masks import mask_all
 from mars_corpus.messages import Message
 
 REMEMBERED_PEOPLE = 5_000
@@ -32,10 +32,10 @@ class LiveChat:
         """The message with its addressee, if it shows one. `aliases` are its speaker's other names."""
         speaker = self._meet(nick(message.speaker), aliases)
         addressee = self._spelling(nick(message.addressee)) or None
-        message = message._replace(speaker=speaker, addressee=addressee, text=mask(clean(message.text)))
+        message = message._replace(speaker=speaker, addressee=addressee, text=_masked(clean(message.text)))
         found = platform_address(message, self._roster)
         if found.text != message.text:
-            found = found._replace(text=mask(found.text))
+            found = found._replace(text=_masked(found.text))
         addressee = found.addressee or self._called(message)
         return found._replace(addressee=None if addressee == speaker else addressee)
 
@@ -67,3 +67,7 @@ class LiveChat:
         while len(self._people) > REMEMBERED_PEOPLE:
             del self._aliases[self._people.popitem(last=False)[1]]
         self._roster = Roster([*self._participants.values(), *self._people.values()], self._aliases)
+
+
+def _masked(text: str) -> str:
+    return mask_all([text])[0]  # which is quicker than `mask` for a text that needs none

@@ -74,7 +74,11 @@ def _start(shared: Any) -> None:
     gc.set_threshold(100_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    # pyarrow imports pandas with its first array, unless that fails. It would cost each worker 0.3 s and 50 MB.
+    spare_pandas()
+
+
+def spare_pandas() -> None:
+    """For a process of our own. pyarrow imports pandas with its first array, unless that fails: 0.3 s and 50 MB."""
     sys.meta_path.insert(0, finder := _WithoutPandas())
     pa.array([0])
     sys.meta_path.remove(finder)

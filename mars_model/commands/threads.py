@@ -35,6 +35,7 @@ def threads(
 ) -> None:
     """Sort LOG into conversations, and say whom each message is for. Needs no torch and no download."""
     from mars_corpus.chats import open_chats
+    from mars_corpus.support.workers import spare_pandas
     from mars_model.threader import Threader
     from mars_model.threads import page
     from mars_model.threads.transcript import entries_of, terminal_lines
@@ -45,6 +46,7 @@ def threads(
         check_replaceable(out, '"link_probability": ', "a list of answers")
     if html:
         check_replaceable(html, page.SIGNATURE, "a page")
+    spare_pandas()
     threader = Threader.from_pretrained(model)
     with open_chats(log, build_options(reading), for_own_use=True) as chats:
         channels = [chats.channel_named(channel)] if channel else list(chats.formats)

@@ -45,7 +45,10 @@ def unit_rows(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
 
 def share_found(units: sparse.csr_matrix, nicks: np.ndarray | slice) -> np.ndarray:
     """[texts, nicks] The share of each nick's n-grams that each text has, squared to play down chance matches."""
-    return (units.sign() @ units[nicks].power(2).T).toarray() ** 2
+    has = sparse.csr_matrix((np.ones_like(units.data), units.indices, units.indptr), units.shape)
+    shares = units[nicks]
+    shares.data **= 2
+    return (has @ shares.T).toarray() ** 2
 
 
 def length_and_rarity(matrix: sparse.csr_matrix) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from collections.abc import Iterable
 from pathlib import Path
 
 import yaml
@@ -12,6 +11,7 @@ from mars_model.evaluation.metrics import METRICS
 from mars_model.evaluation.splits import facts_of
 from mars_model.llm import replies
 from mars_model.llm.asking import Job
+from mars_model.llm.prompts import Row
 
 MOST_TOKENS = 128
 
@@ -26,11 +26,18 @@ def write_tasks(job: Job, folder: Path, final: Path) -> list[str]:
         group = f"mars_r{size}" + (f"_subset{split.subset}" if split.subset else "")
         tasks = {language: f"{group}_{language}" for language in split.samples}
         for language, task in tasks.items():
-            write_text(folder / f"{task}.jsonl", "".join(_documents(job, language, size)))
+            files = {}
+            for name, rows in (("test", split.rows(language)), ("examples", job.examples[language])):
+                if lines := "".join(_document(job, row, language, size) for row in rows):
+                    write_text(folder / f"{task}-{name}.jsonl", lines)
+                    files[name] = str(final / f"{task}-{name}.jsonl")
+            shots = {"fewshot_split": "examples", "fewshot_config": {"sampler": "first_n"}} if job.prompts.shots else {}
             config = {
                 "task": task,
                 "dataset_path": "json",
-                "dataset_kwargs": {"data_files": {"test": str(final / f"{task}.jsonl")}},
+                "dataset_kwargs": {"data_files": files},
+                "num_fewshot": job.prompts.shots,
+                **shots,
                 "test_split": "test",
                 "output_type": "generate_until",
                 "doc_to_text": "prompt",
@@ -48,19 +55,18 @@ def write_tasks(job: Job, folder: Path, final: Path) -> list[str]:
     return groups
 
 
-def _documents(job: Job, language: str, size: int) -> Iterable[str]:
-    for row in job.split.rows(language):
-        question = job.question(row, language, size)
-        candidates, response = row["addressee_candidates"], row[f"label_{size}"]
-        addressee = candidates.index(row["addressee"]) if row["addressee"] in candidates else -1
-        target = {"addressee": question.names[addressee] if addressee >= 0 else None, "response": response + 1}
-        document = {
-            "id": row["id"],
-            "prompt": "\n\n".join(message["content"] for message in question.messages),
-            "target": json.dumps(target),
-            "names": question.names,
-            "candidates": size,
-            "addressee": addressee,
-            "response": response,
-        }
-        yield json.dumps(document) + "\n"
+def _document(job: Job, row: Row, language: str, size: int) -> str:
+    question = job.prompts.question(row, language, size, examples=[])
+    candidates, response = row["addressee_candidates"], row[f"label_{size}"]
+    addressee = candidates.index(row["addressee"]) if row["addressee"] in candidates else -1
+    target = {"addressee": question.names[addressee] if addressee >= 0 else None, "response": response + 1}
+    document = {
+        "id": row["id"],
+        "prompt": question.messages[0]["content"],
+        "target": json.dumps(target, ensure_ascii=False),
+        "names": question.names,
+        "candidates": size,
+        "addressee": addressee,
+        "response": response,
+    }
+    return json.dumps(document) + "\n"

@@ -15,7 +15,7 @@ from mars_model.evaluation.predictions import NO_RESPONSE
 from mars_model.evaluation.splits import Answers, ScoredSplit
 from mars_model.llm.endpoint import Endpoint, RequestFailed
 from mars_model.llm.journal import Journal
-from mars_model.llm.prompts import Prompts, Question, Row
+from mars_model.llm.prompts import Prompts, Question
 from mars_model.llm.replies import read_reply
 
 GIVE_UP_AFTER = 8  # failures in a row
@@ -27,19 +27,16 @@ class Job:
         if prompts.shots and split.name == "train":
             raise MarsError("--shots takes its examples from train. Score validation or test.")
         self.split, self.prompts, self.sizes = split, prompts, sizes
-        self._examples = {language: prompts.examples(split.release, language) for language in split.samples}
+        self.examples = {language: prompts.examples(split.release, language) for language in split.samples}
 
     def __len__(self) -> int:
         return len(self.split) * len(self.sizes)
 
     def questions(self) -> Iterator[Question]:
-        for language in self.split.samples:
+        for language, examples in self.examples.items():
             for row in self.split.rows(language):
                 for size in self.sizes:
-                    yield self.question(row, language, size)
-
-    def question(self, row: Row, language: str, size: int) -> Question:
-        return self.prompts.question(row, language, size, self._examples[language])
+                    yield self.prompts.question(row, language, size, examples)
 
 
 def ask_all(job: Job, endpoint: Endpoint, journal: Journal, concurrency: int) -> None:

@@ -6,6 +6,7 @@ starting a thread, and choice k is the k-th message before it. "I" said the new 
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -78,7 +79,7 @@ def read_texts(turns: Sequence[Turn], people: Sequence[str], lexicon: Lexicon) -
 
     own_words = ngrams["words"][said]
     topics = lexicon.topics_of(own_words)
-    cosines = {kind: (rows[WINDOW : len(turns)] @ rows[said].T).toarray() for kind, rows in units.items()}
+    cosines = {kind: (rows @ rows[WINDOW : len(turns)].T).toarray()[said].T for kind, rows in units.items()}
     cosines["topics"] = topics[WINDOW:] @ topics.T
 
     keys = np.array([name.lower().strip(NAME_EDGES) for name in people])
@@ -199,6 +200,7 @@ def overlap_features(cosines: Features, choices: np.ndarray) -> Features:
     return features
 
 
+@cache
 def _between() -> np.ndarray:
     """[K, K] Whether a column's message stands between a row's and the new one."""
     distance = np.arange(CHOICES)

@@ -1,7 +1,8 @@
 """A trained threads model, and its folder. No torch."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,11 @@ from typing import Any
 import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
-from scipy.special import softmax
+from threadpoolctl import threadpool_limits
 
 from mars_corpus.errors import MarsError
 from mars_corpus.support.files import is_hub_name, write_json, written_aside
-from mars_model.threads.features import CHOICES, see
+from mars_model.threads.features import CHOICES, Seen, see
 from mars_model.threads.lexicon import Lexicon
 from mars_model.threads.network import Config, Network, Operations, no_links
 from mars_model.threads.turns import PADDING, WINDOW, Turn
@@ -21,7 +22,7 @@ from mars_model.threads.turns import PADDING, WINDOW, Turn
 FORMAT, FORMAT_VERSION = "m-ars threads model", 1
 CONFIG, WEIGHTS, CARD = "config.json", "model.safetensors", "README.md"
 SHIPPED = Path(__file__).with_name("shipped")
-AT_ONCE = 64  # messages
+AT_ONCE = 96  # messages
 
 
 @dataclass(frozen=True)
@@ -61,21 +62,35 @@ class LinkReader:
 
     def __call__(self, turns: Sequence[Turn]) -> np.ndarray:
         """[turns, CHOICES] The probability of starting a thread, then of replying to each message, the latest first."""
+        known = [*self._window, *turns]
+        self._window = known[-WINDOW:]
+        parts = [known[start : start + WINDOW + AT_ONCE] for start in range(0, len(turns), AT_ONCE)]
         rows = [np.zeros((0, CHOICES))]
-        for start in range(0, len(turns), AT_ONCE):
-            known = [*self._window, *turns[start : start + AT_ONCE]]
-            probabilities, self._links = self._read(known)
-            self._window = known[-WINDOW:]
+        for seen in _seen_ahead(parts, self._model.lexicon):
+            probabilities, self._links = self._read(seen)
             rows.append(probabilities)
         return np.concatenate(rows)
 
     def peek(self, turn: Turn) -> np.ndarray:
         """[CHOICES] If this turn came next."""
-        return self._read([*self._window, turn])[0][0]
+        return self._read(see([*self._window, turn], self._model.lexicon))[0][0]
 
-    def _read(self, known: Sequence[Turn]) -> tuple[np.ndarray, np.ndarray]:
-        rounds, links = self._network(see(known, self._model.lexicon), self._links)
-        return softmax(rounds[-1].astype(float) / self._model.temperature, 1), links
+    def _read(self, seen: Seen) -> tuple[np.ndarray, np.ndarray]:
+        rounds, links = self._network(seen, self._links)
+        return self._network.do.softmax(rounds[-1].astype(float) / self._model.temperature), links
+
+
+def _seen_ahead(parts: Sequence[Sequence[Turn]], lexicon: Lexicon) -> Iterator[Seen]:
+    """`see` of each part. A second thread works on the next one, which uses a core better than BLAS would."""
+    if len(parts) < 2:
+        yield from (see(part, lexicon) for part in parts)
+        return
+    with ThreadPoolExecutor(1) as pool, threadpool_limits(1, "blas"):
+        due = pool.submit(see, parts[0], lexicon)
+        for part in parts[1:]:
+            seen, due = due.result(), pool.submit(see, part, lexicon)
+            yield seen
+        yield due.result()
 
 
 def find_model(name: str | Path | None) -> Path:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 
 from mars_model.threads.features import BAG_SIZE, CHOICES, Seen, choices_of
 from mars_model.threads.lexicon import TOPIC_WIDTH
@@ -48,23 +48,26 @@ class Operations:
         return table[places]
 
     def linear(self, values: Array, weight: Array, bias: Array) -> Array:
-        flat = values.reshape(-1, values.shape[-1]) @ weight.T
-        flat += bias
-        return flat.reshape(*values.shape[:-1], -1)
+        products = (values.reshape(-1, values.shape[-1]) @ weight.T).reshape(*values.shape[:-1], -1)
+        products += bias
+        return products
 
     def join(self, parts: Sequence[Array]) -> Array:
         return np.concatenate(parts, -1)
 
     def relu(self, values: Array) -> Array:
-        return np.maximum(values, 0)
+        """It may overwrite `values`."""
+        return np.maximum(values, 0, out=values)
 
     def softmax(self, values: Array) -> Array:
-        return special.softmax(values, -1)
+        powers = np.exp(values - values.max(-1, keepdims=True))
+        return powers / powers.sum(-1, keepdims=True)
 
     def normalised(self, values: Array) -> Array:
         centred = values - values.mean(-1, keepdims=True)
         variance = np.einsum("...i,...i->...", centred, centred)[..., None] / values.shape[-1]
-        return centred / np.sqrt(variance + 1e-5)
+        centred *= (variance + 1e-5) ** -0.5
+        return centred
 
     def dropout(self, values: Array) -> Array:
         return values
@@ -142,11 +145,11 @@ class Network:
         gathered = [relation @ offers[..., at * size : (at + 1) * size] for at, relation in enumerate(relations)]
         attention = do.softmax(offers[..., -1] + barred)[:, None]
         overview = do.join([attention @ offers[..., -size - 1 : -1], normal[:, :1]])
-        hidden = self._layer(f"{name}_hidden", do.join([normal, *gathered])) + self._layer(f"{name}_overview", overview)
+        hidden = self._layer(f"{name}_hidden", do.join([normal, *gathered]), self._layer(f"{name}_overview", overview))
         return choices + self._layer(f"{name}_update", do.relu(hidden))
 
-    def _layer(self, name: str, values: Array) -> Array:
-        return self.do.linear(values, self.weights[f"{name}_weight"], self.weights[f"{name}_bias"])
+    def _layer(self, name: str, values: Array, added: Array = 0) -> Array:
+        return self.do.linear(values, self.weights[f"{name}_weight"], self.weights[f"{name}_bias"] + added)
 
 
 def links_among_choices(links: np.ndarray) -> np.ndarray:

@@ -59,7 +59,7 @@ class TorchOperations(Operations):
         return functional.embedding(self.module.tensor(places), table)
 
     def linear(self, values: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-        return functional.linear(values, weight, bias)
+        return functional.linear(values, weight) + bias
 
     def join(self, parts: Sequence[Tensor]) -> Tensor:
         return torch.cat(list(parts), -1)

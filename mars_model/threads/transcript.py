@@ -17,7 +17,7 @@ from mars_model.threads.logs import arrivals_of
 if TYPE_CHECKING:
     from mars_model.threader import Threader
 
-AT_ONCE = 1_024  # messages
+AT_ONCE = 2_000  # messages
 COLOURS = ("cyan", "green", "yellow", "magenta", "blue", "red", "bright_cyan", "bright_green", "bright_magenta")
 NAMES_WIDTH = 26
 SHOWN_CHARACTERS = 2_000  # of a message, in the terminal

@@ -44,13 +44,15 @@ def test_the_2016_layout_gives_back_every_sample_and_its_context(release):
 
 
 def test_the_harness_gets_the_prompts_of_llm_and_scores_its_targets_as_right(release):
-    given = "--dataset", release.folder, "--subset", 5, "--candidates", 10
+    given = "--dataset", release.folder, "--subset", 5, "--candidates", 10, "--shots", 2
     assert "--tasks mars_r10_subset5 " in succeeds("mars-model", "export", "lm-eval", *given, "--out", "tasks")
     group = yaml.safe_load(Path("tasks/mars_r10_subset5.yaml").read_text())
     task = yaml.load(Path(f"tasks/{group['task'][0]}.yaml").read_text(), yaml.BaseLoader)
     documents = list(map(json.loads, Path(task["dataset_kwargs"]["data_files"]["test"]).read_text().splitlines()))
     dry_run = succeeds("mars-model", "llm", *given, "--base-url", "http://127.0.0.1:9", "--model", "x", "--dry-run")
-    assert documents[0]["prompt"] in dry_run
+    examples = map(json.loads, Path(task["dataset_kwargs"]["data_files"]["examples"]).read_text().splitlines())
+    shots = "".join(f"--- user\n{one['prompt']}\n--- assistant\n{one['target']}\n" for one in examples)
+    assert dry_run.startswith(f"{shots}--- user\n{documents[0]['prompt']}")
 
     process_results = runpy.run_path("tasks/replies.py")["process_results"]
     for document in documents:

@@ -27,7 +27,7 @@ def test_numpy_and_torch_agree(model):
     np.testing.assert_allclose(LinkReader(model)(TURNS), (logits / model.temperature).softmax(1), atol=1e-4)
 
 
-@pytest.mark.parametrize("cut", [1, 2, 61, 64, 65, 149])
+@pytest.mark.parametrize("cut", [1, 2, 61, 96, 97, 149])
 def test_no_answer_depends_on_a_later_message(model, cut):
     np.testing.assert_allclose(LinkReader(model)(TURNS[:cut])[-1], LinkReader(model)(TURNS)[cut - 1], atol=1e-4)
 
