@@ -69,8 +69,8 @@ class Chats:
 def open_chats(logs: str | Path, options: BuildOptions | None = None, for_own_use: bool = False) -> Iterator[Chats]:
     """Of any file or folder that `build` reads. Refuses logs in which no message can be read.
 
-    With `for_own_use`, they may be empty, and a single chat needs no proof of being a channel unless something marks
-    it as private.
+    With `for_own_use`, they may be empty or lack times, and a single chat needs no proof of being a channel unless
+    something marks it as private.
     """
     logs, options = Path(logs), options or BuildOptions()
     if options.format:
@@ -78,7 +78,7 @@ def open_chats(logs: str | Path, options: BuildOptions | None = None, for_own_us
     account = Account(options.encoding)
     channels = Channels(options, account)
     with TemporaryDirectory(prefix="mars-") as scratch:
-        job = Job(options, READERS, Path(scratch))
+        job = Job(options, READERS, Path(scratch), needs_times=not for_own_use)
         with progress("Reading logs", count_files(logs)) as advance:
             for tasks in file_tasks(walk(logs)):
                 for result in read_files(job, tasks, whole_days=False):

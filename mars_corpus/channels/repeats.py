@@ -50,7 +50,7 @@ def without_copies(messages: list[Message], dropped: Counter[str]) -> list[Messa
     """
     keys = list(map(_identity, messages))
     counts = Counter(keys)
-    if len(counts) == len(messages):
+    if len(counts) == len(messages) or not messages[0].time:
         return messages
     distinct = list(counts)
     is_repeated = [False, *(counts[key] > 1 for key in distinct), False]

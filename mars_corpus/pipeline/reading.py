@@ -106,7 +106,7 @@ def _reader_of(job: Job, file: LogFile) -> Reader | None:
 
 
 def _read_file(job: Job, task: FileTask, sampled: list[Sampled], whole_days: bool) -> FileResult:
-    file = LogFile(task.where, job.options, task.share)
+    file = LogFile(task.where, job.options, task.share, job.needs_times)
     entry = FileEntry(name=task.where.name, dropped_lines=file.dropped)
     result = FileResult(task.where, entry, file.notes)
     if task.where.is_attachment or not task.where.size:

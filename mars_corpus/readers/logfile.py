@@ -55,6 +55,7 @@ class LogFile:
     where: InputFile
     options: BuildOptions = field(default_factory=BuildOptions)
     share: Share = field(default_factory=Share)
+    needs_times: bool = True  # a release does; without them, a message has an empty `time`
     run: int = 0  # the number of the run of records that is being read
     dropped: Counter[str] = field(default_factory=Counter)  # lines or records that are no message, by reason
     skipped: str | None = None  # a reader's reason to leave out the whole file

@@ -120,6 +120,19 @@ def test_a_reply_to_a_forgotten_message_starts_a_thread(threader, monkeypatch):
     assert room.add({"speaker": "dee", "text": "yes", "reply_to": 0})["thread"] not in threads
 
 
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("chat.log", [f"<{speaker}> {text}" for speaker, text in CHAT]),
+        ("chat.csv", ["speaker;text", *map(";".join, CHAT)]),
+        ("chat.jsonl", [json.dumps({"speaker": speaker, "text": text}) for speaker, text in CHAT]),
+    ],
+)
+def test_a_log_without_times_is_threaded_and_cannot_be_built(name, lines):
+    assert [record["thread"] for record in threads_of(write(name, lines))] == [0, 1, 0, 1, 0, 1]
+    assert "no known format" in refuses("mars-corpus", "build", name)
+
+
 def test_an_empty_log_gives_empty_output():
     assert threads_of(write("#empty.log", ""), "--html", "page.html") == []
     assert succeeds("mars-model", "threads", "#empty.log") == ""

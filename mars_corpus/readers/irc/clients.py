@@ -27,6 +27,7 @@ LINE = re.compile(
     r"|\[?(?P<epoch>\d{10})(?:\.\d+)?)[\])]?(?P<rest>.*)"
 )
 SAID = re.compile(r"[\s|:-]*+<([^<>]{1,64})>(.*)")
+UNTIMED = re.compile(r"< ?([^\s<>!?]{1,64})> (.*)")
 WEECHAT = re.compile(r"\t([^\t]{0,64})\t(.*)")
 WEECHAT_EVENTS = {"*": " * ", "": " -!- ", **dict.fromkeys(("-->", "<--", "--", "=!=", "---"), " -!- ")}
 PLAYBACK = re.compile(r"\s*+-?\*\*\*-? ((?:Buffer )?Playback.*)", re.IGNORECASE)
@@ -46,6 +47,8 @@ def recognises(file: LogFile) -> bool:
         return False
     lines = [line for line in map(_parse, file.head.split("\n")) if line]
     is_event = (line.text.lstrip().startswith(("-!- ", "*** ")) for line in lines)
+    if not file.needs_times and UNTIMED.match(file.head.lstrip()):
+        return True
     return any(line.speaker for line in lines) or bool(SIGN.search(file.head)) or any(is_event)
 
 
@@ -61,6 +64,9 @@ def read(file: LogFile) -> Iterator[Log]:
         elif ident := IDENT.match(text):
             window = replace(window, channel=ident[1])
             file.dropped["system line"] += 1
+        elif not line and not file.needs_times and (said := UNTIMED.match(text)):
+            days.log(window, file.day).messages.append(Message(number, "", said[1].lstrip(MODES), said[2]))
+            yield from days.full()
         elif not line:
             file.dropped["not understood" if text.strip() else "blank"] += 1
         elif not (when := calendar.read(line.stamp, number, may_roll_over=not in_playback)):

@@ -21,7 +21,7 @@ REQUIRED = ("time", "speaker", "text")
 Chosen = Sequence[tuple[str, str]]  # (role, heading or position from 1)
 
 
-def find_columns(headings: Iterable[str], chosen: Chosen = ()) -> dict[str, str]:
+def find_columns(headings: Iterable[str], chosen: Chosen = (), needs_times: bool = True) -> dict[str, str]:
     """Each role's heading. Empty unless the required roles and all the chosen ones are there."""
     headings = list(headings)
     spelt = {_plain(heading): heading for heading in reversed(headings)}
@@ -39,7 +39,11 @@ def find_columns(headings: Iterable[str], chosen: Chosen = ()) -> dict[str, str]
         free = [spelt[name] for name in names if name in spelt and spelt[name] not in found.values()]
         if role not in found and free:
             found[role] = free[0]
-    return found if all(role in found for role in REQUIRED) else {}
+    return found if found.keys() >= required(needs_times) else {}
+
+
+def required(needs_times: bool) -> set[str]:
+    return {role for role in REQUIRED if needs_times or role != "time"}
 
 
 def _plain(heading: str) -> str:

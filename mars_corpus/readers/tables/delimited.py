@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mars_corpus.errors import MarsError
 from mars_corpus.messages import Log
 from mars_corpus.readers.logfile import MAX_LINE_CHARACTERS, LogFile, Reader
-from mars_corpus.readers.tables.columns import REQUIRED, Chosen, find_columns
+from mars_corpus.readers.tables.columns import REQUIRED, Chosen, find_columns, required
 from mars_corpus.readers.tables.rows import FIRST_LINES, Cells, logs_of, note_unused
 
 DELIMITERS = ",;\t|"
@@ -34,7 +34,7 @@ def csv_layout(file: LogFile, chosen: Chosen) -> CsvLayout | None:
         for above, line in enumerate(lines[:FIRST_LINES])
         if chosen or not STARTS_WITH_A_TIME.match(line)
         for delimiter in sorted(DELIMITERS, key=line.count, reverse=True)
-        if line.count(delimiter) >= len(REQUIRED) - 1
+        if line.count(delimiter) >= len(required(file.needs_times)) - 1
     ]
     positions = {role: int(column) - 1 for role, column in chosen if column.isdecimal()}
     if len(positions) == len(chosen) and positions.keys() >= set(REQUIRED):
@@ -44,7 +44,7 @@ def csv_layout(file: LogFile, chosen: Chosen) -> CsvLayout | None:
         chosen = ()
     for wanted in (chosen, ()):
         for delimiter, above, cells in starts:
-            places = {role: cells.index(name) for role, name in find_columns(cells, wanted).items()}
+            places = {role: cells.index(name) for role, name in find_columns(cells, wanted, file.needs_times).items()}
             if places and not STARTS_WITH_A_TIME.match(lines[above]):
                 return CsvLayout(delimiter, above, cells, True, places)
     return None

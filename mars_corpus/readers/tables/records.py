@@ -56,7 +56,7 @@ def _json_columns(file: LogFile, records: Iterable[dict[str, Any]]) -> dict[str,
     keys = list(dict.fromkeys(key for record in records for key in record))
     if not keys:
         return {}
-    return find_columns(keys, file.options.columns) or find_columns(keys)
+    return find_columns(keys, file.options.columns, file.needs_times) or find_columns(keys, (), file.needs_times)
 
 
 def _array_columns(file: LogFile) -> tuple[str, dict[str, str]] | None:

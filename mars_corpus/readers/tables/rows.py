@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from datetime import datetime
 
 from mars_corpus.errors import MarsError
 from mars_corpus.messages import Log, Message, Origin
@@ -45,7 +46,7 @@ def _logs_of_run(
             continue
         written = _written_time(cells)
         try:
-            time = times.parse(written)
+            time = times.parse(written) if written else datetime.min
         except ValueError as error:
             raise MarsError(f"{file.path}, line {line}: {written!r:.50} {error}. 2024-01-31 18:05 will do.") from None
 
@@ -61,7 +62,9 @@ def _logs_of_run(
         instant = order.add(instant_of(time)) if day else None
         origin = Origin(instant, _reference(cells.get("id")), _reference(cells.get("reply_to")))
         addressee = _addressee(cells["addressee"]) if cells.get("addressee") else None
-        log.messages.append(Message(line, clock_of(time), speaker, cells["text"], addressee, origin=origin))
+        log.messages.append(
+            Message(line, clock_of(time) if written else "", speaker, cells["text"], addressee, origin=origin)
+        )
     return map(order.oldest_first, days.rest())
 
 
@@ -87,7 +90,7 @@ class _Order:
 def _why_no_message(cells: Cells) -> str | None:
     if not cells:
         return "header"
-    if cells["speaker"].strip() and cells["time"].strip():
+    if cells["speaker"].strip() and ("time" not in cells or cells["time"].strip()):
         return None
     if not "".join(cells.values()).strip():
         return "blank"
@@ -96,7 +99,7 @@ def _why_no_message(cells: Cells) -> str | None:
 
 def _written_time(cells: Cells) -> str:
     """With the date from its own column, if the time is a clock alone."""
-    time = cells["time"].strip()
+    time = cells.get("time", "").strip()
     if cells.get("date") and CLOCK.fullmatch(time):
         return f"{CLOCK.sub('', cells['date']).strip()} {time}"
     return time
