@@ -61,7 +61,8 @@ def build(
 
         detector.profiles()  # loaded once, for all the forked workers
         with Workers(workers, job) as pool:
-            tasks = file_tasks(walk(logs, out), earlier and EarlierInventory(earlier.folder / INVENTORY), workers)
+            inventory = EarlierInventory(earlier.folder / INVENTORY) if earlier else None
+            tasks = file_tasks(walk(logs, out), inventory, workers)
             _read(pool, tasks, total, plan, channels, folder / INVENTORY)
             _sample_channels(pool, channels, plan)
             if not account.fates["samples"][KEPT]:

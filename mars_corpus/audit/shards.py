@@ -123,7 +123,7 @@ def _check(
     keys, counts = text_numbers(texts), findings.counts
     for kind, has_it in invariants.broken(samples, messages, keys, release.manifest["options"]["protocol"]).items():
         if has_it.any():
-            findings.faults.append(Fault(kind, _name(samples, has_it.argmax(), texts), int(has_it.sum())))
+            findings.faults.append(Fault(kind, _name(samples, int(has_it.argmax()), texts), int(has_it.sum())))
     findings.labels = {size: np.bincount(getattr(samples, f"label_{size}"), minlength=size) for size in SIZES}
     counts["samples"] = len(samples.line)
     counts["adr_ceiling"] = int((samples.candidates == samples.addressee[:, None]).any(1).sum())

@@ -57,9 +57,10 @@ def file_tasks(
 ) -> Iterator[list[FileTask]]:
     def tasks() -> Iterator[FileTask]:
         for number, where in enumerate(files):
+            entry = earlier.entry(where.name) if earlier else None
             shares = workers if where.size >= SHARED_BYTES else 1
             for share in range(shares):
-                yield FileTask(number, where, earlier and earlier.entry(where.name), Share(share, shares))
+                yield FileTask(number, where, entry, Share(share, shares))
 
     return batches(tasks(), lambda task: task.where.size, BATCH_BYTES)
 

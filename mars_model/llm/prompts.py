@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,17 +41,17 @@ class Prompts:
         name = f"{self.path.stem}-{digest_of(source)[:8]}" if template else self.path.stem
         self.facts = {"prompt": name, "shots": shots, "neutral_names": neutral_names}
 
-    def examples(self, release: Release, language: str) -> list[Row]:
+    def examples(self, release: Release, language: str) -> Sequence[Row]:
         """The same training samples for everyone."""
         if not self.shots:
             return []
         rows = ScoredSplit.load(release, [language], "train", EXAMPLES_LOOKED_AT * self.shots).rows(language)
-        examples: list[Row] = [row for row in rows if row["addressee"] in row["addressee_candidates"]][: self.shots]
-        if len(examples) < self.shots:
+        answerable = [row for row in rows if row["addressee"] in row["addressee_candidates"]]
+        if len(answerable) < self.shots:
             raise MarsError(f"There are too few training samples in {language} for --shots {self.shots}. Lower it.")
-        return examples
+        return answerable[: self.shots]
 
-    def question(self, row: Row, language: str, size: int, examples: list[Row]) -> Question:
+    def question(self, row: Row, language: str, size: int, examples: Sequence[Row]) -> Question:
         messages = []
         for example in examples:
             prompt, names = self._render(example, size)
