@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import SGDClassifier
 
 CHARACTERS = 400  # of a text's end
 LONGEST_NGRAM, BITS = 3, 18
 MIXER = np.uint32(0x9E3779B1)
 TEXTS_AT_ONCE = 2_000
+EPOCHS = 5  # of the n-gram probe
 
 
 class Pair(NamedTuple):
@@ -28,9 +29,9 @@ def probe(train: Sequence[Pair], test: Sequence[Pair]) -> dict[str, float | None
     features = weights.fit_transform(ngram_counts([text for pair in train for text in (pair.true, pair.false)]))
     true, false, own = (weights.transform(ngram_counts(texts)) for texts in zip(*test, strict=True))
     # The n-gram probe is a classifier of one response. The author probe takes the one nearer to the responder's words.
-    classifier = LogisticRegression(solver="liblinear", dual=True, tol=0.1, random_state=0).fit(
-        features, [1, 0] * len(train)
-    )
+    is_true = [1, 0] * len(train)
+    classifier = SGDClassifier("log_loss", alpha=1 / len(is_true), max_iter=EPOCHS, tol=None, random_state=0)
+    classifier.fit(features, is_true)
     return {
         "length_probe": length_probe(train, test),
         "ngram_probe": _accuracy(classifier.decision_function(true) - classifier.decision_function(false)),
