@@ -64,7 +64,7 @@ def test_preview_shows_what_is_understood_and_what_is_dropped():
         ("a.json", '{"guild": {}, "channel": {"name": "a"}, "messages": [{', "not a sound Discord export"),
         ("a.json", '{"room_name": "a", "messages": [{', "not a sound Matrix export"),
         ("a/2020-01-05.json", '[{"ts": "1", ', "not a sound Slack export"),
-        ("#a.log.gz", gzip.compress(b"10:00 <a> x")[:-6], "not a whole gzip file"),
+        ("#a.log.gz", gzip.compress(b"10:00 <a> x", mtime=0)[:-6], "not a whole gzip file"),
         ("a.zip", b"PK\3\4 cut", "not a whole zip file"),
         ("a.xlsx", b"PK\3\4", "Save it as CSV"),
         ("#a.txt", "[10:00] <a> x\n[10:00] <a> " + "x" * 1_000_000, "line 2, is over the limit"),
