@@ -118,6 +118,16 @@ def check_replaceable(path: Path, signature: str, what: str) -> None:
             raise MarsError(f"{path} exists and is not {what} of ours. Choose another file.")
 
 
+def read_versioned(path: Path, name: str, newest: int) -> dict[str, Any]:
+    """A JSON file of the format `name`. Raises ValueError for another format, and MarsError for a newer version."""
+    stored = json.loads(path.read_bytes())
+    if stored["format"] != name:
+        raise ValueError
+    if stored["format_version"] > newest:
+        raise MarsError(f"{path.parent} was made by a newer version of M-ARS. Upgrade the package to read it.")
+    return stored
+
+
 def is_hub_name(name: str) -> bool:
     """Whether `name` is NAMESPACE/NAME, and neither a local path nor a mistyped one inside a local folder."""
     return bool(HUB_NAME.fullmatch(name)) and not Path(name).parent.is_dir()

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from mars_corpus.errors import MarsError
-from mars_corpus.support.files import is_hub_name, write_json, write_text
+from mars_corpus.support.files import is_hub_name, read_versioned, write_json, write_text
 from mars_corpus.support.hub import download
 from mars_model.embeddings.files import STORED
 from mars_model.embeddings.vectors import Embeddings
@@ -74,11 +74,7 @@ def new_model(config: dict[str, Any], embeddings: Embeddings) -> Model:
 def read_config(folder: Path) -> dict[str, Any]:
     """With the keys of the current format."""
     try:
-        config = json.loads((folder / CONFIG).read_bytes())
-        if config["format"] != FORMAT:
-            raise ValueError
-        if config["format_version"] > FORMAT_VERSION:
-            raise MarsError(f"{folder} was made by a newer version of M-ARS. Upgrade the package to read it.")
+        config = read_versioned(folder / CONFIG, FORMAT, FORMAT_VERSION)
         if config["format_version"] == 1:
             config["architecture"] |= model_named(config["model"]).format_1_config
             config["records_all_it_has_seen"] = False

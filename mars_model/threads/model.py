@@ -1,6 +1,5 @@
 """A trained threads model, and its folder. No torch."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
@@ -13,7 +12,7 @@ from safetensors.numpy import load_file, save
 from threadpoolctl import threadpool_limits
 
 from mars_corpus.errors import MarsError
-from mars_corpus.support.files import is_hub_name, write_json, written_aside
+from mars_corpus.support.files import is_hub_name, read_versioned, write_json, written_aside
 from mars_model.threads.features import CHOICES, Seen, see
 from mars_model.threads.lexicon import Lexicon
 from mars_model.threads.network import Config, Network, Operations, no_links
@@ -107,11 +106,6 @@ def write_config(folder: Path, facts: dict[str, Any], **more: Any) -> None:
 
 def read_config(folder: Path) -> dict[str, Any]:
     try:
-        stored = json.loads((folder / CONFIG).read_bytes())
-        if stored["format"] != FORMAT:
-            raise ValueError
-        if stored["format_version"] > FORMAT_VERSION:
-            raise MarsError(f"{folder} was made by a newer version of M-ARS. Upgrade the package to read it.")
+        return read_versioned(folder / CONFIG, FORMAT, FORMAT_VERSION)
     except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
         raise MarsError(f"{folder} is not a threads model. Make one with `mars-model train-threads`.") from None
-    return stored

@@ -24,7 +24,7 @@ from mars_model.threads.lexicon import Lexicon
 from mars_model.threads.model import ThreadsModel
 from mars_model.threads.network import IMPOSSIBLE, Config, Network, Operations, no_links, weight_shapes
 from mars_model.threads.scoring import hidden_scores, link_scores, read_chats, true_links
-from mars_model.threads.turns import PADDING, WINDOW, Turn
+from mars_model.threads.turns import PADDING, WINDOW
 from mars_model.training.batches import Batch
 from mars_model.training.trainer import Validation
 
@@ -199,16 +199,12 @@ def targets_of(chat: LabelledChat, places: range, is_hidden: np.ndarray) -> Targ
             same_thread[row, 1 : len(window)] = chat.threads[at - len(window) + 1 : at][::-1] == chat.threads[at]
             same_thread[row, 0] = 0 in distances
         elif distances or lost_its_address:
-            offered[row, : len(window)] = [_is_anothers(choice, turn) for choice in window]
+            offered[row, : len(window)] = [choice.speaker != turn.speaker for choice in window]
             if distances:
                 right[row, distances] = True
             else:
                 right[row, : len(window)] = [choice.speaker == turn.addressee for choice in window]
     return Targets(right & offered, offered, same_thread)
-
-
-def _is_anothers(choice: Turn, turn: Turn) -> bool:
-    return choice.speaker != turn.speaker
 
 
 def _loss(logits: Tensor, right: Tensor) -> Tensor:

@@ -51,14 +51,15 @@ def train_threads(
     """Train `init`, by default the model in the package, further. An unfinished `out` is resumed."""
     out, chosen_device = Path(out), choose_device(device)
     present = None if is_vacant(out) else _facts_in(out)
-    start = None if from_scratch else ThreadsModel.load(find_model(init))
+    start_folder = None if from_scratch else find_model(init)
+    start = ThreadsModel.load(start_folder) if start_folder else None
     train, held_out = _read(
         list(map(Path, data)), validation, partial(read_labelled, options=options or BuildOptions(), complete=complete)
     )
     defaults = replace(TrainableNetwork.settings, max_epochs=FURTHER_EPOCHS) if start else TrainableNetwork.settings
     chosen = replace(defaults, **settings)
     facts = {
-        "init": start and file_digest(find_model(init) / WEIGHTS)[:16],
+        "init": file_digest(start_folder / WEIGHTS)[:16] if start_folder else None,
         "data": _describe(train),
         "validation": _describe(held_out),
         "settings": asdict(chosen),
