@@ -1,6 +1,5 @@
 """The release format, which is the contract between mars_corpus and mars_model. See docs/release.md."""
 
-import json
 import os
 import re
 from collections import Counter
@@ -14,7 +13,7 @@ import pyarrow.parquet as pq
 
 from mars_corpus.errors import MarsError
 from mars_corpus.release.schema import CORPUS_SUFFIX, REPEATED_TEXTS, SPLITS
-from mars_corpus.support.files import digest_of, file_digest, is_hub_name
+from mars_corpus.support.files import digest_of, file_digest, is_hub_name, read_versioned
 
 FORMAT = "m-ars release"
 FORMAT_VERSION = 2
@@ -41,11 +40,7 @@ class Release:
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
         try:
-            self.manifest: dict[str, Any] = json.loads((self.folder / MANIFEST).read_bytes())
-            if self.manifest["format"] != FORMAT:
-                raise ValueError
-            if self.manifest["format_version"] > FORMAT_VERSION:
-                raise MarsError(f"{folder} was made by a newer version of M-ARS. Upgrade the package to read it.")
+            self.manifest: dict[str, Any] = read_versioned(self.folder / MANIFEST, FORMAT, FORMAT_VERSION)
             self.shards = [Shard(**shard) for shard in self.manifest["shards"]]
             self.fingerprint: str = self.manifest["fingerprint"]
             if not all(SHARD_PATH.fullmatch(shard.path) for shard in self.shards):
