@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from mars_model.threader import Threader
 
 __all__ = ["Selector", "Threader"]
+DEFAULT_RUN = "default"  # what commands call the run in the package
 
 
 def __getattr__(name: str) -> Any:

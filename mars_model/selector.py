@@ -26,9 +26,12 @@ class Selector:
         self.run, self.model, self.config = run, run.model, run.config
 
     @classmethod
-    def from_pretrained(cls, name: str | Path, *, device: str = "auto", revision: str | None = None) -> "Selector":
-        """From a run's folder, or NAMESPACE/NAME on the Hub."""
-        return cls(runs.Run.load(runs.find_run(name, revision), choose_device(device)))
+    def from_pretrained(
+        cls, name: str | Path | None = None, *, device: str = "auto", revision: str | None = None
+    ) -> "Selector":
+        """The model in the package, or else a run's folder or NAMESPACE/NAME on the Hub."""
+        folder = runs.SHIPPED if name is None else runs.find_run(name, revision)
+        return cls(runs.Run.load(folder, choose_device(device)))
 
     @overload
     def predict(self, conversations: Mapping[str, Any]) -> Prediction: ...
@@ -38,7 +41,7 @@ class Selector:
         """Rank the addressees and responses of one conversation, or of each in a list. See docs/using-a-model.md."""
         if not isinstance(conversations, list | tuple):
             return self.predict([conversations])[0]
-        width = self.config["data"]["context"]
+        width = self.run.context
         read = [read_conversation(conversation, width) for conversation in conversations]
         alike = defaultdict(list)
         for at, conversation in enumerate(read):

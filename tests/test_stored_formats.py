@@ -9,6 +9,7 @@ import torch
 
 from mars_corpus.crawl.crawler import crawl
 from mars_model import Selector
+from mars_model.runs.seen import Seen
 from mars_model.runs.tensors import write_tensors
 from tests.support.commands import succeeds
 from tests.support.logs import write, write_day
@@ -35,12 +36,14 @@ def test_crawl_1_is_not_fetched_again():
         assert crawl([2020], base_url=site.url, delay=0).present == 1
 
 
-@pytest.mark.parametrize("name", ["ranker", "dynamic"])
-def test_run_1_gives_the_same_probabilities(name):
+@pytest.mark.parametrize("name", ["1-ranker", "1-dynamic", "2-ranker"])
+def test_a_run_gives_the_same_probabilities(name):
     """The weights follow from their stored names and shapes, so that no large file is needed."""
-    stored = json.loads((STORED / f"run-1-{name}.json").read_text())
+    stored = json.loads((STORED / f"run-{name}.json").read_text())
     write("run/config.json", json.dumps(stored["config"]))
     write("run/metrics.json", "[]")
+    if stored["config"]["format_version"] > 1:
+        Seen().write(Path("run"))
     vectors = {"words": torch.tensor(list(b"en:grub\nen:disk\nen:is"), dtype=torch.uint8), "rows": torch.eye(3).half()}
     write_tensors(Path("run/vectors.safetensors"), vectors)
     weights = {}

@@ -102,6 +102,7 @@ def baselines(
     split: str = "test",
     *,
     subset: int | None = None,
+    context: int | None = None,
     methods: Sequence[str] = (),
     predictions: Path | None = None,
 ) -> list[Score]:
@@ -115,7 +116,7 @@ def baselines(
             raise MarsError(f"--predictions needs one --method of: {', '.join(BASELINES)}.")
         check_writable(predictions)
 
-    scored = ScoredSplit.load(release, languages, split, subset)
+    scored = ScoredSplit.load(release, languages, split, subset, context)
     answers = baseline_answers(scored, methods)
     if predictions:
         write_predictions(predictions, scored, answers[methods[0]])

@@ -11,6 +11,7 @@ from mars_model.commands import options
 @options.languages
 @options.split
 @options.subset
+@options.context
 @click.option("--method", "methods", callback=comma_list, help="chance, tfidf, random, partner. [default: all]")
 @options.predictions
 @options.as_json
@@ -20,4 +21,5 @@ def baseline(dataset: str, languages: tuple[str, ...], split: str, as_json: bool
     from mars_model.baselines import baselines
 
     release = Release.open(dataset)
-    options.print_scores(baselines(release, languages, split, **given), release, split, given["subset"], as_json)
+    scores = baselines(release, languages, split, **given)
+    options.print_scores(scores, release, split, given["subset"], given["context"], as_json)

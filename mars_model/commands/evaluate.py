@@ -14,19 +14,20 @@ from mars_model.extras import require_torch
 @options.languages
 @options.split
 @options.subset
+@options.context
 @options.predictions
 @options.allow_seen
 @options.device
 @options.as_json
 def evaluate(run: str, dataset: str, languages: tuple[str, ...], split: str, as_json: bool, **given: Any) -> None:
-    """Score a trained run: a folder, or NAMESPACE/NAME on the Hub."""
+    """Score a trained run: a folder, NAMESPACE/NAME on the Hub, or `default` for the package's."""
     require_torch()
     from mars_corpus.release import Release
     from mars_model import evaluation
 
     release = Release.open(dataset)
     scores = evaluation.evaluate(run, release, languages, split, **given)
-    options.print_scores(scores, release, split, given["subset"], as_json)
+    options.print_scores(scores, release, split, given["subset"], given["context"], as_json)
 
 
 @click.command()
@@ -57,4 +58,4 @@ def score(
     scores = score_file(predictions, release, languages, split, subset)
     if against:
         scores += differences(scores, score_file(against, release, languages, split, subset))
-    options.print_scores(scores, release, split, subset, as_json)
+    options.print_scores(scores, release, split, subset, None, as_json)

@@ -21,6 +21,7 @@ MARKER = "export.json"
 @options.languages
 @options.split
 @options.subset
+@options.context
 @options.candidates
 @options.template
 @options.shots
@@ -36,21 +37,21 @@ def export(layout: str, dataset: str, out: Path, **given: Any) -> None:
 
     if not is_vacant(out):
         raise MarsError(f"{out} is not empty. Choose a new or empty folder for --out.")
-    release, subset = Release.open(dataset), given["subset"]
+    release, subset, context = Release.open(dataset), given["subset"], given["context"]
     sizes = [given["candidates"]] if given["candidates"] else list(SIZES)
     next_step = ""
     with replacing(out) as folder:
         if layout == "lm-eval":
-            split = ScoredSplit.load(release, given["languages"], given["split"], subset)
+            split = ScoredSplit.load(release, given["languages"], given["split"], subset, context)
             tasks = _write_tasks(split, sizes, folder, out, given)
             next_step = f" Run: lm_eval --include_path {shlex.quote(str(out))} --tasks {tasks} --model ..."
         else:
             for language in release.require(given["languages"], "train"):
                 for name in release.splits(language):
-                    split = ScoredSplit.load(release, [language], name, None if name == "train" else subset)
+                    split = ScoredSplit.load(release, [language], name, None if name == "train" else subset, context)
                     _write_files(layout, split, language, sizes, folder / language)
         name = given["split"] if layout == "lm-eval" else "all"
-        write_json(folder / MARKER, {"layout": layout, **facts_of(release, name, subset)})
+        write_json(folder / MARKER, {"layout": layout, **facts_of(release, name, subset, context)})
     click.echo(f"Wrote {out}.{next_step}")
 
 

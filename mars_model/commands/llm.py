@@ -31,6 +31,7 @@ def _json_pairs(_ctx: click.Context, _param: click.Parameter, pairs: tuple[str, 
 @options.languages
 @options.split
 @options.subset
+@options.context
 @options.candidates
 @options.template
 @options.shots
@@ -61,7 +62,9 @@ def llm(base_url: str, model: str, dataset: str, predictions: Path | None, **giv
     limits = {name: given[name] for name in ("timeout", "retries", "per_minute")}
     endpoint = Endpoint(base_url, model, os.environ.get(given["api_key_env"]), given["option"], **limits)
     prompts = Prompts(given["template"], given["shots"], given["neutral_names"])
-    split = ScoredSplit.load(Release.open(dataset), given["languages"], given["split"], given["subset"])
+    split = ScoredSplit.load(
+        Release.open(dataset), given["languages"], given["split"], given["subset"], given["context"]
+    )
     job = Job(split, prompts, [given["candidates"]] if given["candidates"] else SIZES)
     if given["dry_run"]:
         _describe(job)
@@ -81,7 +84,9 @@ def llm(base_url: str, model: str, dataset: str, predictions: Path | None, **giv
         else:
             kept_in.unlink()  # the server may hold another model under this name tomorrow
     scores = split.scores(model, answers)
-    options.print_scores(scores, split.release, split.name, split.subset, given["as_json"], **prompts.facts, job=counts)
+    options.print_scores(
+        scores, split.release, split.name, split.subset, split.context, given["as_json"], **prompts.facts, job=counts
+    )
     note(
         "{requests:,} requests with {prompt}: {prompt_tokens:,} tokens in, {completion_tokens:,} out. "
         "Counted as wrong: {refused:,} refused, {cut_off:,} cut off at max_tokens, {unreadable:,} unreadable.".format(

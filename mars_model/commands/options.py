@@ -24,6 +24,7 @@ dataset = click.option(
 languages = click.option("--languages", callback=comma_list, metavar="de,it", help="[default: all that have the split]")
 split = click.option("--split", type=click.Choice(["train", "validation", "test"]), default="test", show_default=True)
 subset = click.option("--subset", type=COUNT, metavar="N", help="Only each language's N samples whose ids hash lowest.")
+context = click.option("--context", type=COUNT, metavar="N", help="Read only the last N messages of each context.")
 predictions = click.option("--predictions", type=NEW_FILE, help="Also write the choices, for `score` and `report`.")
 allow_seen = click.option("--allow-seen", is_flag=True, help="Score a model even on what it was trained on.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
@@ -37,20 +38,27 @@ neutral_names = click.option("--neutral-names", is_flag=True, help="Call people 
 threads_model = click.option("--model", help="A threads model's folder, or NAMESPACE/NAME. [default: the package's]")
 embeddings = click.option(
     "--embeddings",
+    "--encoder",
     multiple=True,
     metavar="MODEL|FILE",
-    help="A multilingual sentence encoder, or MultiCCA or fastText vector files (repeat the option for each).",
+    help="A pretrained multilingual encoder, or MultiCCA or fastText vector files (repeat the option for each).",
 )
 
 
 def print_scores(
-    scores: Sequence["Score"], release: "Release", split: str, subset: int | None, as_json: bool, **more: Any
+    scores: Sequence["Score"],
+    release: "Release",
+    split: str,
+    subset: int | None,
+    context: int | None,
+    as_json: bool,
+    **more: Any,
 ) -> None:
     """`more` goes into each object of the JSON."""
     from mars_model.evaluation import metrics, splits
 
     if as_json:
-        facts = splits.facts_of(release, split, subset) | more
+        facts = splits.facts_of(release, split, subset, context) | more
         click.echo(json.dumps([one.to_json() | facts for one in scores], indent=1))
     else:
-        metrics.print_scores(scores, splits.title_of(release, split, subset))
+        metrics.print_scores(scores, splits.title_of(release, split, subset, context))

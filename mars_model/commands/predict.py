@@ -12,8 +12,7 @@ LATEST_MESSAGES = 1_000  # a model reads fewer, but a typed address may name som
 
 
 @click.command()
-@click.argument("run")
-@click.argument("log", type=click.Path(exists=True, path_type=Path))
+@click.argument("run_and_log", metavar="[RUN] LOG", nargs=-1, required=True)
 @click.option("--as", "speaker", required=True, metavar="NICK", help="Who speaks next.")
 @click.option(
     "--candidate", "candidates", multiple=True, metavar="TEXT", help="A response to rank. Repeat it for each."
@@ -23,8 +22,7 @@ LATEST_MESSAGES = 1_000  # a model reads fewer, but a typed address may name som
 @options.device
 @options.as_json
 def predict(
-    run: str,
-    log: Path,
+    run_and_log: tuple[str, ...],
     speaker: str,
     candidates: tuple[str, ...],
     channel: str | None,
@@ -32,7 +30,18 @@ def predict(
     as_json: bool,
     **reading: Any,
 ) -> None:
-    """Whom would NICK address at the end of LOG, and with which candidate?"""
+    """Whom would NICK address at the end of LOG, and with which candidate?
+
+    RUN is a run's folder, or NAMESPACE/NAME on the Hub. Without it, the model in the package answers.
+    """
+    *given, last = run_and_log
+    run, log = given[0] if given else None, Path(last)
+    if len(given) > 1 or (run and Path(run).is_file()):
+        raise click.UsageError("Give one LOG, after the RUN if there is one. For several files, give their folder.")
+    if not log.exists():
+        raise click.UsageError(f"There is no log {log}.")
+    if (log / "model.safetensors").exists():
+        raise click.UsageError(f"{log} is a run. Give the LOG after it.")
     require_torch()
     from mars_corpus.chats import latest_messages
     from mars_corpus.support.console import print_table

@@ -15,6 +15,7 @@ from mars_model.commands import options
 @options.languages
 @options.split
 @options.subset
+@options.context
 @click.option("--against", metavar="NAME", help="The system that differences are from. [default: the first]")
 @click.option("--markdown", type=options.NEW_FILE, help="Write the table as Markdown.")
 @click.option("--latex", type=options.NEW_FILE, help="Write the table as LaTeX.")
@@ -36,9 +37,8 @@ def report(systems: tuple[str, ...], datasets: tuple[str, ...], as_json: bool, *
     files: dict[str, Path] = {kind: given[kind] for kind in ("markdown", "latex", "html") if given[kind]}
     for path in files.values():
         check_replaceable(path, tables.SIGNATURE, "a report")
-    splits = (
-        ScoredSplit.load(Release.open(one), given["languages"], given["split"], given["subset"]) for one in datasets
-    )
+    scope = given["languages"], given["split"], given["subset"], given["context"]
+    splits = (ScoredSplit.load(Release.open(one), *scope) for one in datasets)
     comparisons = [
         Comparison.of(one, systems, given["against"], given["device"], given["allow_seen"]) for one in splits
     ]

@@ -11,7 +11,7 @@ from mars_model.extras import require_torch
 @click.command()
 @options.dataset
 @click.option("--out", required=True, type=click.Path(path_type=Path), help="The run's folder.")
-@click.option("--model", default="ranker", show_default=True, help="ranker, or dynamic, which is the paper's.")
+@click.option("--model", default="ranker", show_default=True, help="ranker, encoder, or the paper's dynamic.")
 @click.option(
     "--method",
     type=click.Choice(["trgonly", "enonly", "finetune", "joint", "wgan"]),
@@ -22,18 +22,25 @@ from mars_model.extras import require_torch
 @click.option("--source", callback=comma_list, metavar="en", help="[default: en]")
 @click.option("--target", callback=comma_list, metavar="de,it", help="[default: every language that is no source]")
 @options.embeddings
-@click.option("--init", type=click.Path(path_type=Path), help="Start from this run instead of pre-training.")
+@click.option("--encoder-layers", type=options.COUNT, help="Fine-tune and keep only the encoder's first so many.")
+@click.option("--init", metavar="RUN", help="Start from this run, or from `default`, instead of pre-training.")
+@options.context
 @click.option("--seed", type=click.IntRange(0, 2**32))
 @click.option("--batch-size", type=options.COUNT, help="Over all processes.")
 @click.option("--learning-rate", type=click.FloatRange(0, min_open=True))
 @click.option("--transfer-rate", type=click.FloatRange(0, min_open=True), help="The rate after pre-training.")
+@click.option("--encoder-rate", type=click.FloatRange(0, min_open=True), help="The rate of the encoder's own weights.")
 @click.option("--weight-decay", type=click.FloatRange(0))
 @click.option("--max-epochs", type=options.COUNT, help="For each stage of the method.")
 @click.option("--max-steps", type=options.COUNT, help="For each stage of the method.")
-@click.option("--patience", type=options.COUNT, help="Stop a stage after this many epochs without gain.")
+@click.option("--validate-every", type=options.COUNT, metavar="STEPS", help="Also validate within an epoch.")
+@click.option("--validation-samples", type=options.COUNT, help="At most, of each language.")
+@click.option("--patience", type=options.COUNT, help="Stop a stage after this many validations without gain.")
 @click.option("--neighbours", type=options.COUNT, help="Consecutive samples that a batch keeps together.")
+@click.option("--accumulate", type=options.COUNT, help="Take each batch in this many parts, to need less memory.")
+@click.option("--workers", type=click.IntRange(0), help="Processes that prepare batches. [default: 4 for a GPU]")
 @options.device
-def train(dataset: str, out: Path, **given: Any) -> None:
+def train(dataset: str, out: Path, encoder_layers: int | None, **given: Any) -> None:
     """Train a model, or resume an interrupted run. docs/training.md lists each model's defaults."""
     require_torch()
     from mars_corpus.support.console import note
@@ -41,5 +48,7 @@ def train(dataset: str, out: Path, **given: Any) -> None:
 
     if given["source"] and given["method"] == "trgonly":
         raise click.UsageError("trgonly has no --source. Use --target, or another --method.")
+    if encoder_layers:
+        given["architecture"] = {"encoder_layers": encoder_layers}
     training.train(dataset, out, **{name: value for name, value in given.items() if value is not None})
     note(f"The run is in {out}. Score it with `mars-model evaluate`.")

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mars_corpus.errors import MarsError
 from mars_corpus.release import Release
 from mars_corpus.release.numbers import TextNumbers, into_rows, whole
 
@@ -46,6 +47,19 @@ class Inputs:
         if responses is not None:
             arrays["responses"] = responses
         return Inputs(self.language, self.texts, **arrays)
+
+    def latest(self, count: int) -> "Inputs":
+        """With only the last `count` messages, and as candidates only their speakers, who keep their slots."""
+        speakers, addressees, names = self.speakers[:, -count:], self.addressees[:, -count:], self.names[:, : count + 1]
+        last_slot = speakers.max(1, keepdims=True, initial=0)
+        return replace(
+            self,
+            context=self.context[:, -count:],
+            speakers=speakers,
+            addressees=np.where(addressees > last_slot, OUTSIDER, addressees),
+            minutes=self.minutes[:, -count:],
+            names=names * (np.arange(names.shape[1]) <= last_slot),
+        )
 
     def with_own_texts(self) -> tuple["Inputs", np.ndarray]:
         """The same rows over a list of their own texts alone, and those texts' present numbers."""
@@ -96,6 +110,12 @@ class Samples:
             pair=self.pair[rows],
         )
 
+    def latest(self, count: int) -> "Samples":
+        """The same samples and responses, with a shorter context."""
+        inputs = self.inputs.latest(count)
+        addressee = np.where(self.addressee < inputs.slots, self.addressee, OUTSIDER)
+        return replace(self, inputs=inputs, addressee=addressee)
+
     def columns(self, size: int) -> np.ndarray:
         """[N, size] Where that task's candidates stand among the 10."""
         return self.pair if size == 2 else np.broadcast_to(np.arange(CANDIDATES), (len(self), CANDIDATES))
@@ -116,6 +136,17 @@ class Samples:
         exchanges = zip(inputs.minutes[:, -1] % MINUTES_A_DAY, inputs.context[:, -1], self.true_responses, strict=True)
         said = (f"{minute} {inputs.texts[before]}\n{inputs.texts[true]}" for minute, before, true in exchanges)
         return np.fromiter((zlib.crc32(text.encode()) for text in said), np.uint32)
+
+
+def context_length(release: Release, asked: int | None) -> int:
+    """How many messages of each context to read. By default, all that the release has."""
+    built = release.manifest["options"]["context"]
+    if asked is not None and not 1 <= asked <= built:
+        raise MarsError(
+            f"--context {asked} must be between 1 and the {built} messages that {release.folder} has. "
+            "For more, build it again with a longer --context."
+        )
+    return asked or built
 
 
 def load_samples(release: Release, language: str, split: str) -> Samples:

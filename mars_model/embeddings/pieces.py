@@ -63,6 +63,10 @@ class InputVectors(PieceVectors):
     def config(self) -> dict[str, Any]:
         return super().config() | {"layer": "input"}
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker process maps the table for itself."""
+        return {name: value for name, value in vars(self).items() if name != "_table"}
+
     @cached_property
     def _table(self) -> torch.Tensor:
         try:

@@ -22,14 +22,18 @@ def evaluate(
     split: str = "test",
     *,
     subset: int | None = None,
+    context: int | None = None,
     device: str = "auto",
     predictions: Path | None = None,
     allow_seen: bool = False,
 ) -> list[Score]:
-    """Also writes the run's choices to `predictions`, if given. Refuses documents that the run has seen."""
+    """Also writes the run's choices to `predictions`, if given. Refuses documents that the run has seen.
+
+    The run reads `context` messages of each sample, or by default as many as it was trained with.
+    """
     if predictions:
         check_writable(predictions)
-    scored = ScoredSplit.load(release, languages, split, subset)
+    scored = ScoredSplit.load(release, languages, split, subset, context)
     opened = open_run(run, device)
     answers = answers_of(opened, scored, allow_seen)
     if predictions:
@@ -49,10 +53,12 @@ def answers_of(run: "Run", split: ScoredSplit, allow_seen: bool) -> Answers:
 
     if split.name != "train" and not allow_seen:
         _refuse_seen(run, split)
-    answers = {}
+    length, answers = split.context or run.context, {}
+    if not split.context and length < (built := split.release.manifest["options"]["context"]):
+        note(f"The run reads the last {length} of {built} messages, as it did in training. --context changes that.")
     with progress("Evaluating", len(split)) as advance:
         for language, samples in split.samples.items():
-            answers[language] = choose(run.model, samples)
+            answers[language] = choose(run.model, samples.latest(length))
             advance(len(samples))
     return answers
 

@@ -10,18 +10,19 @@ from mars_corpus.release.schema import SIZES
 from mars_model.data.samples import Inputs, Samples
 from mars_model.evaluation.metrics import Choices
 from mars_model.models.base import IMPOSSIBLE, Model, Output
+from mars_model.models.memory import OTHER_DEVICE, explaining_memory
 
-BATCH_PAIRS = 1_280  # samples times responses
+BATCH_TEXTS = 1_600  # samples times their messages and responses
 
 
 def outputs(model: Model, inputs: Inputs, prepared: Any) -> Iterator[tuple[slice, Output]]:
     """In float32 on every device, so that their scores agree."""
     model.eval()
-    size = max(BATCH_PAIRS // inputs.responses.shape[1], 1)
+    size = max(BATCH_TEXTS // (inputs.context.shape[1] + inputs.responses.shape[1]), 1)
     for start in range(0, len(inputs), size):
         rows = slice(start, start + size)
-        with torch.no_grad():
-            output = model(inputs.take(rows), prepared)
+        with torch.no_grad(), explaining_memory(OTHER_DEVICE):
+            output = model.output(inputs.take(rows), prepared)
         yield rows, output
 
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from mars_corpus.errors import MarsError
 from mars_corpus.release import Release
-from mars_model.data.samples import Samples, load_samples, subset_rows
+from mars_model.data.samples import Samples, context_length, load_samples, subset_rows
 from mars_model.evaluation.metrics import Choices, Score, score, with_macros
 
 Answers = Mapping[str, dict[int, Choices]]  # by language, then |R|
@@ -19,19 +19,25 @@ class ScoredSplit:
     release: Release
     name: str
     subset: int | None  # samples of each language
+    context: int | None  # messages of each sample, where that was asked for
     samples: dict[str, Samples]
 
     @classmethod
     def load(
-        cls, release: Release, languages: Sequence[str] = (), name: str = "test", subset: int | None = None
+        cls,
+        release: Release,
+        languages: Sequence[str] = (),
+        name: str = "test",
+        subset: int | None = None,
+        context: int | None = None,
     ) -> "ScoredSplit":
         if subset is not None and subset < 1:
             raise MarsError(f"--subset {subset} must be at least 1.")
-        loaded = {}
+        length, loaded = context_length(release, context), {}
         for language in release.require(languages, name):
-            samples = load_samples(release, language, name)
+            samples = load_samples(release, language, name).latest(length)
             loaded[language] = samples.take(subset_rows(samples.ids, subset)) if subset else samples
-        return cls(release, name, subset, loaded)
+        return cls(release, name, subset, context, loaded)
 
     def __len__(self) -> int:
         return sum(map(len, self.samples.values()))
@@ -44,7 +50,8 @@ class ScoredSplit:
         """The release's own rows, in order: of all these samples, or of some."""
         is_wanted = pc.field("id").isin(list(self.samples[language].ids if ids is None else ids))
         for table in self.release.tables(language, self.name):
-            yield from table.filter(is_wanted).to_pylist()
+            for row in table.filter(is_wanted).to_pylist():
+                yield _with_latest(row, self.context) if self.context else row
 
     def other_ids(self) -> set[str]:
         """Of the split's samples that are not scored."""
@@ -55,12 +62,25 @@ class ScoredSplit:
         )
 
 
-def title_of(release: Release, split: str, subset: int | None) -> str:
+def _with_latest(row: dict[str, Any], count: int) -> dict[str, Any]:
+    context = row["context"][-count:]
+    speakers = {turn["speaker"] for turn in context}
+    candidates = [name for name in row["addressee_candidates"] if name in speakers]
+    return row | {"context": context, "addressee_candidates": candidates}
+
+
+def title_of(release: Release, split: str, subset: int | None, context: int | None) -> str:
     part = f"Subset {subset} of the" if subset else "The"
-    return f"{part} {split} split of release {release.fingerprint}"
+    cut = f", with a context of {context}" if context else ""
+    return f"{part} {split} split of release {release.fingerprint}{cut}"
 
 
-def facts_of(release: Release, split: str, subset: int | None) -> dict[str, Any]:
+def facts_of(release: Release, split: str, subset: int | None, context: int | None) -> dict[str, Any]:
     """For each object of a command's JSON."""
-    protocol = release.manifest["options"]["protocol"]
-    return {"split": split, "subset": subset, "protocol": protocol, "fingerprint": release.fingerprint}
+    return {
+        "split": split,
+        "subset": subset,
+        "context": context,
+        "protocol": release.manifest["options"]["protocol"],
+        "fingerprint": release.fingerprint,
+    }

@@ -20,7 +20,7 @@ def write_tasks(job: Job, folder: Path, final: Path) -> list[str]:
     """A task for each language and |R|. Returns the names of their groups. `folder` will become `final`."""
     split = job.split
     shutil.copyfile(replies.__file__, folder / "replies.py")
-    metadata = {"version": 1, **facts_of(split.release, split.name, split.subset), **job.prompts.facts}
+    metadata = {"version": 1, **facts_of(split.release, split.name, split.subset, split.context), **job.prompts.facts}
     groups = []
     for size in job.sizes:
         group = f"mars_r{size}" + (f"_subset{split.subset}" if split.subset else "")

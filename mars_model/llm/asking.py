@@ -27,7 +27,7 @@ class Job:
         if prompts.shots and split.name == "train":
             raise MarsError("--shots takes its examples from train. Score validation or test.")
         self.split, self.prompts, self.sizes = split, prompts, sizes
-        self.examples = {language: prompts.examples(split.release, language) for language in split.samples}
+        self.examples = {one: prompts.examples(split.release, one, split.context) for one in split.samples}
 
     def __len__(self) -> int:
         return len(self.split) * len(self.sizes)

@@ -41,11 +41,11 @@ class Prompts:
         name = f"{self.path.stem}-{digest_of(source)[:8]}" if template else self.path.stem
         self.facts = {"prompt": name, "shots": shots, "neutral_names": neutral_names}
 
-    def examples(self, release: Release, language: str) -> Sequence[Row]:
+    def examples(self, release: Release, language: str, context: int | None) -> Sequence[Row]:
         """The same training samples for everyone."""
         if not self.shots:
             return []
-        rows = ScoredSplit.load(release, [language], "train", EXAMPLES_LOOKED_AT * self.shots).rows(language)
+        rows = ScoredSplit.load(release, [language], "train", EXAMPLES_LOOKED_AT * self.shots, context).rows(language)
         answerable = [row for row in rows if row["addressee"] in row["addressee_candidates"]]
         if len(answerable) < self.shots:
             raise MarsError(f"There are too few training samples in {language} for --shots {self.shots}. Lower it.")

@@ -3,10 +3,12 @@
 from mars_corpus.errors import MarsError
 from mars_model.models.base import Model
 from mars_model.models.dynamic.model import Dynamic
+from mars_model.models.encoder.model import Encoder
 from mars_model.models.ranker.model import Ranker
 
 MODELS: dict[str, type[Model]] = {
     "ranker": Ranker,
+    "encoder": Encoder,
     "dynamic": Dynamic,
 }
 

@@ -18,6 +18,7 @@ from mars_model.models.settings import Settings
 IMPOSSIBLE = -1e9
 PRIOR_WEIGHT = 0.3  # in the loss, of ranking the addressees without a response
 Send = Callable[[np.ndarray], Tensor]
+Gatherer = Callable[[Inputs, Any], tuple[Inputs, Any]]
 
 
 @dataclass
@@ -40,8 +41,8 @@ class Network(nn.Module):
         """Where `settings.max_epochs` is None: the length of a stage with so many samples."""
         raise NotImplementedError
 
-    def parameter_groups(self, rate: float) -> list[dict[str, Any]]:
-        """For the optimizer."""
+    def parameter_groups(self, rate: float, settings: Settings) -> list[dict[str, Any]]:
+        """For the optimizer. `rate` is the stage's."""
         return [{"params": list(self.parameters()), "lr": rate}]
 
     @property
@@ -65,7 +66,7 @@ class Model(Network, ABC):
     class Config:
         """The sizes and switches that a run records."""
 
-    format_1_config: ClassVar[dict[str, Any]] = {}  # what runs of format 1 were trained with, and do not record
+    earlier_config: ClassVar[dict[str, Any]] = {}  # what a run was trained with if its format does not record it
 
     def __init__(self, embeddings: Any, config: Any) -> None:
         super().__init__()
@@ -90,7 +91,17 @@ class Model(Network, ABC):
         """Take any statistics of the training texts, before the first step."""
 
     def prepare(self, inputs: Inputs) -> Any:
-        """The work that is done once for each distinct text. `forward` gets the result."""
+        """The work that is done once for each distinct text."""
+
+    def gatherer(self) -> Gatherer:
+        """The host's work for one batch: from its inputs and what was prepared, to the arguments of `forward`.
+
+        Worker processes may run it, so it holds no weights. They send back all that it returns, so that is small.
+        """
+        return _as_they_are
+
+    def output(self, inputs: Inputs, prepared: Any) -> Output:
+        return self(*self.gatherer()(inputs, prepared))
 
     @abstractmethod
     def forward(self, inputs: Inputs, prepared: Any) -> Output:
@@ -104,3 +115,7 @@ class Model(Network, ABC):
         slot = addressee.clamp(min=0)
         true_pair = slot * output.pairs.shape[2]
         return cross_entropy(output.pairs.flatten(1), true_pair) + PRIOR_WEIGHT * cross_entropy(output.addressees, slot)
+
+
+def _as_they_are(inputs: Inputs, prepared: Any) -> tuple[Inputs, Any]:
+    return inputs, prepared

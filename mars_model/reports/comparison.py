@@ -9,6 +9,7 @@ import numpy as np
 
 from mars_corpus.errors import MarsError
 from mars_corpus.support.files import is_hub_name
+from mars_model import DEFAULT_RUN
 from mars_model.baselines import BASELINES, CHANCE, baseline_answers, chance_scores
 from mars_model.evaluation import answers_of, differences, open_run
 from mars_model.evaluation.metrics import MACRO, Choices, Score, hits
@@ -63,7 +64,7 @@ class Comparison:
 
     @property
     def facts(self) -> dict[str, Any]:
-        return facts_of(self.split.release, self.split.name, self.split.subset)
+        return facts_of(self.split.release, self.split.name, self.split.subset, self.split.context)
 
     def lines(self) -> Iterator[Line]:
         for system in self.systems:
@@ -108,7 +109,7 @@ def _sources(given: Sequence[str], protocol: str) -> dict[str, str]:
         source = source.replace("{protocol}", protocol)
         path = Path(source)
         if (
-            source not in (CHANCE, *BASELINES)
+            source not in (CHANCE, *BASELINES, DEFAULT_RUN)
             and not path.exists()
             and (path.suffix == ".jsonl" or not is_hub_name(source))
         ):

@@ -43,7 +43,8 @@ def main_table(comparisons: Sequence[Comparison]) -> Table:
             paired = (difference.describe(sign="+"), _p_value(difference)) if difference else ("", "")
             rows.append([comparison.facts["protocol"], system.name, str(score.candidates), *figures, *paired])
     scored = [
-        f"{title_of(one.split.release, one.split.name, one.split.subset)}: {len(one.split):,} samples in "
+        f"{title_of(one.split.release, one.split.name, one.split.subset, one.split.context)}: "
+        f"{len(one.split):,} samples in "
         f"{', '.join(one.split.samples)}."
         for one in comparisons
     ]

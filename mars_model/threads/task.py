@@ -116,6 +116,9 @@ def _first_weights(name: str, shape: tuple[int, ...]) -> Tensor:
     return torch.zeros(shape) if name.endswith("_bias") else torch.randn(shape) / (3 * shape[1]) ** 0.5
 
 
+Drawn = tuple[Batch, np.random.Generator]
+
+
 class Targets(NamedTuple):
     """[N, K] The loss is that of choosing a `right` one out of those `offered`. A row with none right has no loss."""
 
@@ -142,8 +145,13 @@ class Linking:
         sizes = {ANNOTATED: len(self.annotated), WEAK: min(weak_excerpts, most)}
         self.sizes = {kind: size for kind, size in sizes.items() if size}
 
-    def loss(self, batch: Batch, part: np.ndarray, random: np.random.Generator) -> tuple[Tensor, None]:
-        losses = [self._excerpt_loss(*self._excerpt(batch.language, row, random), random) for row in batch.rows[part]]
+    @staticmethod
+    def gather(batch: Batch, parts: Sequence[np.ndarray], random: np.random.Generator) -> list[Drawn]:
+        return [(Batch(batch.language, batch.rows[part]), random) for part in parts]
+
+    def loss(self, gathered: Drawn) -> tuple[Tensor, None]:
+        (kind, rows), random = gathered
+        losses = [self._excerpt_loss(*self._excerpt(kind, row, random), random) for row in rows]
         return torch.stack(losses).mean(), None
 
     def validate(self) -> Validation:

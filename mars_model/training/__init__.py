@@ -1,18 +1,19 @@
 """`train`: from a release and a user's options to a run."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
 from mars_corpus.errors import MarsError
 from mars_corpus.release import Release
 from mars_corpus.support.console import note
-from mars_corpus.support.files import is_vacant
 from mars_model import runs
-from mars_model.data.samples import load_samples
+from mars_model.data.samples import context_length, load_samples
 from mars_model.models import model_named
 from mars_model.models.devices import choose_device
+from mars_model.models.memory import SMALLER_MODEL, SMALLER_STEPS, explaining_memory
+from mars_model.models.settings import Settings
 from mars_model.training.methods import Stage, plan_stages
 from mars_model.training.processes import joined_processes
 from mars_model.training.recipes import Recipe, train_recipe
@@ -29,19 +30,28 @@ def train(
     target: Sequence[str] = (),
     embeddings: Sequence[str] = (),
     init: str | Path | None = None,
+    context: int | None = None,
     device: str = "auto",
+    accumulate: int = 1,
+    workers: int | None = None,
     architecture: dict[str, Any] | None = None,
     **settings: Any,
 ) -> Path:
     """Train into `out`, or go on with the unfinished run there. `settings` are fields of Settings.
 
-    `init` is a run that takes the place of the method's pre-training.
+    `init` is a run that takes the place of the method's pre-training. `device`, `accumulate` and `workers` decide only
+    how the work is done, and may change when a run is resumed.
     """
     kind = model_named(model)
     release, out, chosen_device = Release.open(dataset), Path(out), choose_device(device)
-    init = Path(init) if init else None
-    present = None if is_vacant(out) else runs.config_to_replace(out)
+    context = context_length(release, context)
+    init = runs.find_run(init) if init else None
+    present = runs.config_to_resume(out)
     resumes_format_1 = present is not None and present["format_version"] == 1
+    if unknown := set(architecture or ()) - {field.name for field in fields(kind.Config)}:
+        raise MarsError(f"The model {model} has no {min(unknown)}. Leave that out, or choose another --model.")
+    if settings.get("encoder_rate") and not kind.settings.encoder_rate:
+        raise MarsError(f"The model {model} fine-tunes no encoder. Leave out --encoder-rate, or use --model encoder.")
 
     if init:
         start = runs.read_config(init)
@@ -53,13 +63,16 @@ def train(
     else:
         stages = plan_stages(release, method, source, target)
         opened = kind.open_embeddings(embeddings, chosen_device)
-    if present and resumes_format_1:  # with the defaults that it began with
-        settings.setdefault("max_epochs", present["settings"]["max_epochs"])
-        architecture = kind.format_1_config | (architecture or {})
+    if present and present["model"] == model and present["format_version"] < runs.FORMAT_VERSION:
+        settings = asdict(Settings(**present["settings"])) | settings  # the defaults that it began with
+        architecture = present["architecture"] | (architecture or {})
 
     recipe = Recipe(model, method, stages, replace(kind.settings, **settings), architecture or {}, init)
-    with joined_processes(chosen_device) as processes:
-        trained = train_recipe(recipe, PreparedRelease(release, opened), out, chosen_device, processes)
+    with (
+        joined_processes(chosen_device, accumulate, workers) as processes,
+        explaining_memory(f"{SMALLER_STEPS} {SMALLER_MODEL}" if kind.settings.encoder_rate else SMALLER_STEPS),
+    ):
+        trained = train_recipe(recipe, PreparedRelease(release, opened, context), out, chosen_device, processes)
         if not trained and processes.is_first:
             note(f"{out} is already trained.")
     return out

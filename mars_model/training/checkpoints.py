@@ -35,7 +35,8 @@ class Checkpoint:
     def restore(self, trainer: Trainer) -> None:
         trainer.model.load_state_dict(self.parts["model"])
         trainer.best = self.parts["best"]
-        _restore_moments(trainer.optimizer, self.parts["optimizer"])
+        for name, optimizer in trainer.optimizers.items():
+            _restore_moments(optimizer, self.parts[name])
         if trainer.critics:
             trainer.critics.distance.load_state_dict(self.parts["critics"])
             _restore_moments(trainer.critics.optimizer, self.parts["critic_optimizer"])
@@ -44,7 +45,8 @@ class Checkpoint:
 def save_checkpoint(folder: Path, trainer: Trainer) -> None:
     if not trainer.processes.is_first:
         return
-    parts = {"model": trainer.model.state_dict(), "best": trainer.best, "optimizer": _moments(trainer.optimizer)}
+    parts = {"model": trainer.model.state_dict(), "best": trainer.best}
+    parts |= {name: _moments(optimizer) for name, optimizer in trainer.optimizers.items()}
     if trainer.critics:
         parts["critics"] = trainer.critics.distance.state_dict()
         parts["critic_optimizer"] = _moments(trainer.critics.optimizer)

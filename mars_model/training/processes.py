@@ -1,35 +1,51 @@
-"""The processes of one training under torchrun. Each takes a part of every batch, so the method stays the same."""
+"""How one training's work is divided: among the processes of torchrun, into rounds, and onto workers.
+
+Each process and round takes a part of every batch, so the method stays the same.
+"""
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import distributed, nn
 from torch.nn.parallel import DistributedDataParallel
 
+MOST_WORKERS = 4  # by default, for each GPU
+
+
+class Part(NamedTuple):
+    rows: np.ndarray  # of a batch
+    weight: float  # of their mean loss
+
 
 @dataclass(frozen=True)
 class Processes:
     rank: int = 0
     count: int = 1
+    rounds: int = 1  # forward and backward passes for each update
+    workers: int = 0  # further processes of each, which gather its batches ahead
 
     @property
     def is_first(self) -> bool:
         """The first process alone writes files and reports progress."""
         return self.rank == 0
 
-    def part(self, rows: int) -> tuple[np.ndarray, float]:
-        """This process's rows of a batch, and the weight of their mean loss. A spare one gets a weight of 0."""
-        part = np.array_split(np.arange(rows), self.count)[self.rank]
-        weight = len(part) * self.count / rows
-        return (part if len(part) else np.arange(1)), weight
+    def parts(self, rows: int) -> list[Part]:
+        """This process's part of a batch in each round. Where rows run out, a spare one gets a weight of 0."""
+        own = np.array_split(np.arange(rows), self.count * self.rounds)[self.rank :: self.count]
+        return [Part(part if len(part) else np.arange(1), len(part) * self.count / rows) for part in own]
 
     def sharing_gradients(self, module: nn.Module) -> nn.Module:
         return DistributedDataParallel(module, broadcast_buffers=False) if self.count > 1 else module
+
+    def in_round(self, number: int, shared: nn.Module) -> AbstractContextManager[Any]:
+        """The processes exchange their gradients in the last round alone."""
+        waits = isinstance(shared, DistributedDataParallel) and number < self.rounds - 1
+        return shared.no_sync() if waits else nullcontext()  # type: ignore[operator]
 
     def broadcast(self, value: Any) -> Any:
         """The first process's value. The others wait for it."""
@@ -42,13 +58,20 @@ class Processes:
 ALONE = Processes()
 
 
+def workers_for(device: torch.device) -> int:
+    """Only a GPU gets any by default, since on a CPU they would take its cores from torch."""
+    spare_cores = (os.cpu_count() or 1) // int(os.environ.get("LOCAL_WORLD_SIZE", 1)) - 1
+    return 0 if device.type == "cpu" else max(min(spare_cores, MOST_WORKERS), 0)
+
+
 @contextmanager
-def joined_processes(device: torch.device) -> Iterator[Processes]:
+def joined_processes(device: torch.device, rounds: int, workers: int | None) -> Iterator[Processes]:
+    workers = workers_for(device) if workers is None else workers
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
-        yield ALONE
+        yield Processes(rounds=rounds, workers=workers)
         return
     distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:
-        yield Processes(distributed.get_rank(), distributed.get_world_size())
+        yield Processes(distributed.get_rank(), distributed.get_world_size(), rounds, workers)
     finally:
         distributed.destroy_process_group()

@@ -12,7 +12,7 @@ import torch
 
 from mars_corpus.errors import MarsError
 from mars_corpus.support.console import note
-from mars_corpus.support.files import file_digest, is_vacant, locked, write_json
+from mars_corpus.support.files import file_digest, locked, write_json
 from mars_corpus.version import __version__
 from mars_model import runs
 from mars_model.data.samples import source_marks
@@ -92,15 +92,14 @@ def _seen(recipe: Recipe, data: PreparedRelease, model: Model) -> Seen:
 
 
 def _config(recipe: Recipe, data: PreparedRelease) -> dict[str, Any]:
-    options = data.release.manifest["options"]
     config = {
         "format": runs.FORMAT,
         "format_version": runs.FORMAT_VERSION,
         "tool_version": __version__,
         "data": {
             "fingerprint": data.release.fingerprint,
-            "protocol": options["protocol"],
-            "context": options["context"],
+            "protocol": data.release.manifest["options"]["protocol"],
+            "context": data.context,
         },
         "model": recipe.model,
         "architecture": asdict(model_named(recipe.model).Config(**recipe.architecture)),
@@ -116,11 +115,11 @@ def _config(recipe: Recipe, data: PreparedRelease) -> dict[str, Any]:
 
 def _claim(out: Path, config: dict[str, Any]) -> bool:
     """Make `out` this run's folder. Returns whether the run is finished."""
-    if is_vacant(out):
+    stored = runs.config_to_resume(out)
+    if not stored:
         out.mkdir(parents=True, exist_ok=True)
         write_json(out / runs.CONFIG, config)
         return False
-    stored = runs.config_to_replace(out)
     for key, asked in config.items():
         if key not in MAY_DIFFER_ON_RESUMING and (difference := _difference(key, stored.get(key), asked)):
             raise MarsError(f"{out} holds a run with other {difference}. Repeat its command, or choose another --out.")

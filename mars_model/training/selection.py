@@ -1,5 +1,6 @@
 """Addressee and response selection, as a task for the trainer."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 from torch import Tensor
 
 from mars_corpus.release import Release
-from mars_model.data.samples import CANDIDATES, Samples, load_samples, spread
+from mars_model.data.samples import CANDIDATES, Inputs, Samples, context_length, load_samples, spread
 from mars_model.evaluation.inference import choose
 from mars_model.evaluation.metrics import METRICS, hits
 from mars_model.models.base import Model
@@ -28,13 +29,13 @@ class Split(NamedTuple):
 class PreparedRelease:
     """A release's splits, prepared once for all the runs of one model with one set of embeddings."""
 
-    def __init__(self, release: Release, embeddings: Any) -> None:
-        self.release, self.embeddings = release, embeddings
+    def __init__(self, release: Release, embeddings: Any, context: int | None = None) -> None:
+        self.release, self.embeddings, self.context = release, embeddings, context_length(release, context)
         self._splits: dict[tuple[str, str], Split] = {}
 
     def split(self, model: Model, language: str, name: str) -> Split:
         if (language, name) not in self._splits:
-            samples = load_samples(self.release, language, name)
+            samples = load_samples(self.release, language, name).latest(self.context)
             self._splits[language, name] = Split(samples, model.prepare(samples.inputs))
         return self._splits[language, name]
 
@@ -43,27 +44,48 @@ class PreparedRelease:
         return {one: self.split(model, one, name) for one in languages if self.release.rows(one, name)}
 
 
+class Exercise(NamedTuple):
+    """A part of a batch. Each row's true response is its first."""
+
+    inputs: Inputs
+    gathered: Any  # by the model's gatherer
+    addressee: np.ndarray
+
+
+class Exercises:
+    """The host's side of training."""
+
+    def __init__(self, model: Model, train: dict[str, Split], protocol: str, neighbours: int) -> None:
+        self.train, self.gather, self.count = train, model.gatherer(), model.false_responses
+        self.run = neighbours if self.count > 1 else 1
+        self.false = {language: FalseResponses(split.samples, protocol) for language, split in train.items()}
+
+    def __call__(self, batch: Batch, parts: Sequence[np.ndarray], random: np.random.Generator) -> list[Exercise]:
+        samples, prepared = self.train[batch.language]
+        responses = self.false[batch.language].draw(batch.rows, self.count, self.run, random)
+        exercises = []
+        for part in parts:
+            rows = batch.rows[part]
+            inputs, gathered = self.gather(samples.inputs.take(rows, responses[part]), prepared)
+            exercises.append(Exercise(inputs, gathered, samples.addressee[rows].astype(np.int64)))
+        return exercises
+
+
 class Selection:
     def __init__(self, model: Model, data: PreparedRelease, languages: tuple[str, ...], settings: Settings) -> None:
-        self.model, self.settings = model, settings
-        self.train = data.splits(model, languages, "train")
-        self.sizes = {language: len(split.samples) for language, split in self.train.items()}
-        protocol = data.release.manifest["options"]["protocol"]
-        self.false = {language: FalseResponses(split.samples, protocol) for language, split in self.train.items()}
+        self.model, train = model, data.splits(model, languages, "train")
+        self.sizes = {language: len(split.samples) for language, split in train.items()}
+        self.gather = Exercises(model, train, data.release.manifest["options"]["protocol"], settings.neighbours)
         self.validation = {
             language: Split(samples.take(spread(len(samples), settings.validation_samples)), prepared)
             for language, (samples, prepared) in data.splits(model, languages, "validation").items()
         }
 
-    def loss(self, batch: Batch, part: np.ndarray, random: np.random.Generator) -> tuple[Tensor, Tensor | None]:
+    def loss(self, gathered: Exercise) -> tuple[Tensor, Tensor | None]:
         model = self.model
-        samples, prepared = self.train[batch.language]
-        run = self.settings.neighbours if model.false_responses > 1 else 1
-        responses = self.false[batch.language].draw(batch.rows, model.false_responses, run, random)
-        rows = batch.rows[part]
         with mixed_precision(model.device):
-            output = model(samples.inputs.take(rows, responses[part]), prepared)
-        return model.loss(output, model.tensor(samples.addressee[rows].astype(np.int64))), output.features
+            output = model(gathered.inputs, gathered.gathered)
+        return model.loss(output, model.tensor(gathered.addressee)), output.features
 
     def validate(self) -> Validation:
         results: dict[str, dict[str, float]] = {}

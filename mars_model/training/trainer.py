@@ -1,8 +1,7 @@
 """The one training loop. It runs a stage of any method for any model and task, and can stop and go on at any step."""
 
 import zlib
-from collections.abc import Callable, Mapping
-from copy import deepcopy
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any, NamedTuple, Protocol
@@ -10,14 +9,17 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim.lr_scheduler import LambdaLR
 
 from mars_corpus.errors import MarsError
 from mars_corpus.support.console import note, progress
 from mars_model.models.base import Network
 from mars_model.models.settings import Settings
-from mars_model.training.batches import Batch, Step, epoch_steps
+from mars_model.training.batches import Step, epoch_steps
 from mars_model.training.critics import Critics
+from mars_model.training.feeding import Feeder, Gather, Portion, ReadyStep
 from mars_model.training.methods import Stage
+from mars_model.training.optimizers import optimizers_for
 from mars_model.training.processes import ALONE, Processes
 
 MAX_GRADIENT_NORM = 5
@@ -27,7 +29,7 @@ FOR_EPOCH, FOR_STEP = 1, 2  # keep their random streams apart
 
 
 class Validation(NamedTuple):
-    criterion: float  # the epoch with the highest is kept
+    criterion: float  # the weights with the highest are kept
     summary: str
     results: dict[str, dict[str, float]]  # by language, then metric
 
@@ -42,8 +44,12 @@ class Task(Protocol):
     def sizes(self) -> Mapping[str, int]:
         """Training samples, by language."""
 
-    def loss(self, batch: Batch, part: np.ndarray, random: np.random.Generator) -> tuple[Tensor, Tensor | None]:
-        """The mean loss of `batch.rows[part]`, and their features for a critic."""
+    @property
+    def gather(self) -> Gather:
+        """It may be sent to other processes, so it holds no weights."""
+
+    def loss(self, gathered: Any) -> tuple[Tensor, Tensor | None]:
+        """The mean loss of a part of a batch, and its rows' features for a critic."""
 
     def validate(self) -> Validation: ...
 
@@ -53,8 +59,8 @@ class Position:
     stage: int = 0
     epoch: int = 0
     step: int = 0  # within the epoch
-    loss: float = 0.0  # summed over those steps
-    history: list[dict[str, Any]] = field(default_factory=list)  # one entry for each finished epoch of any stage
+    loss: float = 0.0  # summed over the steps since the last validation
+    history: list[dict[str, Any]] = field(default_factory=list)  # one entry for each validation of any stage
 
 
 class Trainer:
@@ -70,74 +76,91 @@ class Trainer:
         self.total = self.per_epoch * (settings.max_epochs or model.epochs_for(sum(task.sizes.values())))
         self.total = min(self.total, settings.max_steps or self.total)
 
-        groups = model.parameter_groups(settings.transfer_rate if stage.transfers else settings.learning_rate)
-        adam = torch.optim.AdamW if settings.anneal else torch.optim.Adam
-        self.optimizer = adam(groups, weight_decay=settings.weight_decay, fused=True)
+        rate = settings.transfer_rate if stage.transfers else settings.learning_rate
+        self.optimizers = optimizers_for(model.parameter_groups(rate, settings), settings)
         first = self._steps_taken()
-        self.scheduler = torch.optim.lr_scheduler.LambdaLR(self.optimizer, lambda taken: self._rate(first + taken))
-        self.objective = processes.sharing_gradients(_Objective(task, processes))
+        self.schedulers = [LambdaLR(one, lambda taken: self._rate(first + taken)) for one in self.optimizers.values()]
+        self.objective = processes.sharing_gradients(_Objective(task))
 
         torch.manual_seed(self._random().integers(2**63))
         self.critics = None
         if stage.adversaries:
             self.critics = Critics(stage.adversaries, model.feature_width, model.device, processes)
-        self.best = deepcopy(model.state_dict())
+        self.best = _on_host(model)
 
     def steps(self, epoch: int) -> list[Step]:
         return epoch_steps(self.stage, self.task.sizes, self.settings, self._random(FOR_EPOCH, epoch))
 
     def run(self, checkpoint: Callable[["Trainer"], None]) -> None:
-        """Train on from `at`, and leave the model with the weights of its best epoch."""
-        while self._steps_taken() - self.at.step < self.total and self._epochs_without_gain() < self.settings.patience:
-            self._epoch(checkpoint)
+        """Train on from `at`, and leave the model with the weights that validated best."""
+        while self._steps_taken() - self._unvalidated() < self.total and self._without_gain() < self.settings.patience:
+            self._stretch(checkpoint)
             checkpoint(self)
         self.model.load_state_dict(self.best)
 
-    def step(self, batches: Step, number: int) -> Tensor:
+    def feeder(self, steps: Sequence[Step], first: int) -> Feeder:
+        """`first` is the number of the first of these steps within the stage."""
+        seeded = [(step, self._random(FOR_STEP, number)) for number, step in enumerate(steps, first)]
+        return Feeder(self.task.gather, seeded, self.processes)
+
+    def step(self, ready: ReadyStep) -> Tensor:
         """One update. Returns the loss, still on the device."""
-        random = self._random(FOR_STEP, number)
-        torch.manual_seed(random.integers(2**62) + self.processes.rank)
-        task_loss, features = self.objective(batches, random)
-        loss = task_loss
-        if self.critics:
-            self.critics.improve(features, self.settings.critic_steps)
-            loss = task_loss + self.settings.critic_weight * self.critics.distance(features)
+        torch.manual_seed(ready.seed)
+        self.model.zero_grad()
+        task_losses = []
+        for number, portions in enumerate(ready.rounds):
+            with self.processes.in_round(number, self.objective):
+                loss, features = self.objective(portions)
+                task_losses.append(loss.detach() / len(portions))
+                if self.critics:
+                    if number == 0:
+                        self.critics.improve(features, self.settings.critic_steps)
+                    loss = loss + self.settings.critic_weight * self.critics.distance(features) / len(ready.rounds)
+                loss.backward()
 
-        self.optimizer.zero_grad()
-        loss.backward()
         torch.nn.utils.clip_grad_norm_(self.model.parameters(), MAX_GRADIENT_NORM)
-        self.optimizer.step()
-        self.scheduler.step()
-        return task_loss.detach() / len(batches)
+        for optimizer, scheduler in zip(self.optimizers.values(), self.schedulers, strict=True):
+            optimizer.step()
+            scheduler.step()
+        return torch.stack(task_losses).sum()
 
-    def _epoch(self, checkpoint: Callable[["Trainer"], None]) -> None:
+    def _stretch(self, checkpoint: Callable[["Trainer"], None]) -> None:
+        """Up to the next validation."""
         at = self.at
-        steps = self.steps(at.epoch)[: self.total - at.epoch * self.per_epoch]
+        epoch = self.steps(at.epoch)[: self.total - at.epoch * self.per_epoch]
+        start = at.step - self._unvalidated()
+        stop = min(start + (self.settings.validate_every or len(epoch)), len(epoch))
+        steps = epoch[at.step : stop]
         label = f"{self.stage.name} {','.join(self.stage.languages)}, epoch {at.epoch + 1}"
+        if self.settings.validate_every:
+            label += f" to step {stop:,} of {len(epoch):,}"
+
         started = saved = monotonic()
-        samples = sum(len(batch.rows) for step in steps[at.step :] for batch in step)
         loss = torch.tensor(at.loss, device=self.model.device)
         self.model.train()
-        with progress(label, len(steps) - at.step, show=self.processes.is_first) as advance:
-            while at.step < len(steps):
-                loss += self.step(steps[at.step], self._steps_taken())
+        with progress(label, len(steps), show=self.processes.is_first) as advance:
+            for ready in self.feeder(steps, self._steps_taken()).in_order():
+                loss += self.step(ready)
                 at.step += 1
                 advance(1)
-                if monotonic() - saved > CHECKPOINT_SECONDS:
+                if monotonic() - saved > CHECKPOINT_SECONDS and at.step < stop:
                     at.loss, saved = loss.item(), monotonic()
                     checkpoint(self)
-        self._close_epoch(label, loss.item() / len(steps), samples / (monotonic() - started))
+        samples = sum(len(batch.rows) for step in steps for batch in step)
+        self._validate(label, loss.item() / (stop - start), samples / (monotonic() - started))
+        at.loss = 0.0
+        if stop == len(epoch):
+            at.epoch, at.step = at.epoch + 1, 0
 
-    def _close_epoch(self, label: str, loss: float, speed: float) -> None:
+    def _validate(self, label: str, loss: float, speed: float) -> None:
         if not np.isfinite(loss):
             raise MarsError("The loss is no longer finite. Train into a new --out with a lower --learning-rate.")
-        at = self.at
         validation = self.processes.broadcast(self.task.validate())
-        at.epoch, at.step, at.loss = at.epoch + 1, 0, 0.0
-        at.history.append(
+        self.at.history.append(
             {
                 "stage": self.stage.name,
-                "epoch": at.epoch,
+                "epoch": self.at.epoch + 1,
+                "steps": self._steps_taken(),
                 "loss": loss,
                 "criterion": validation.criterion,
                 "samples_per_second": round(speed),
@@ -145,11 +168,15 @@ class Trainer:
             }
         )
         verdict = validation.summary
-        if not self._epochs_without_gain():
-            self.best = deepcopy(self.model.state_dict())
+        if not self._without_gain():
+            self.best = _on_host(self.model)
             verdict += " (best)"
         if self.processes.is_first:
             note(f"{label}: loss {loss:.3f}, validation {verdict}, {speed:,.0f} samples/s")
+
+    def _unvalidated(self) -> int:
+        """Steps since the last validation."""
+        return self.at.step % (self.settings.validate_every or self.per_epoch + 1)
 
     def _steps_taken(self) -> int:
         return self.at.epoch * self.per_epoch + self.at.step
@@ -159,7 +186,8 @@ class Trainer:
         done = (step + 0.5) / self.total
         return min(done / WARM_UP, 1) * (1 - done) if self.settings.anneal else 1
 
-    def _epochs_without_gain(self) -> int:
+    def _without_gain(self) -> int:
+        """Validations since the best."""
         criteria = [entry["criterion"] for entry in self.at.history if entry["stage"] == self.stage.name]
         return len(criteria) - 1 - int(np.argmax(criteria)) if criteria else 0
 
@@ -170,16 +198,20 @@ class Trainer:
 
 
 class _Objective(nn.Module):
-    """A whole step's loss as one module, since DistributedDataParallel expects one forward for each backward."""
+    """A whole round's loss as one module, since DistributedDataParallel expects one forward for each backward."""
 
-    def __init__(self, task: Task, processes: Processes) -> None:
+    def __init__(self, task: Task) -> None:
         super().__init__()
-        self.model, self.task, self.processes = task.model, task, processes
+        self.model, self.task = task.model, task
 
-    def forward(self, batches: Step, random: np.random.Generator) -> tuple[Tensor, dict[str, Tensor | None]]:
+    def forward(self, portions: Sequence[Portion]) -> tuple[Tensor, dict[str, Tensor | None]]:
         losses, features = [], {}
-        for batch in batches:
-            part, weight = self.processes.part(len(batch.rows))
-            loss, features[batch.language] = self.task.loss(batch, part, random)
-            losses.append(weight * loss)
+        for portion in portions:
+            loss, features[portion.language] = self.task.loss(portion.gathered)
+            losses.append(portion.weight * loss)
         return torch.stack(losses).sum(), features
+
+
+def _on_host(model: Network) -> dict[str, Tensor]:
+    """A copy of the weights that takes none of a GPU's memory."""
+    return {name: tensor.to("cpu", copy=True) for name, tensor in model.state_dict().items()}

@@ -11,7 +11,7 @@ from torch.nn.functional import softplus
 from mars_model.data.samples import Inputs
 from mars_model.embeddings.pieces import EncoderVectors
 from mars_model.embeddings.vectors import Vectors, words_of
-from mars_model.models.base import IMPOSSIBLE, Output
+from mars_model.models.base import IMPOSSIBLE, Gatherer, Output
 from mars_model.models.dynamic.prefix_gru import END, PrefixGRU
 from mars_model.models.frozen import FrozenVectorModel
 
@@ -55,13 +55,13 @@ class Dynamic(FrozenVectorModel):
             row[: len(words)] = [vocabulary.setdefault(word, len(vocabulary)) for word in words]
         return Words(rows, self.embeddings.embed(list(vocabulary), inputs.language))
 
+    def gatherer(self) -> Gatherer:
+        return _own_words
+
     def forward(self, inputs: Inputs, prepared: Words) -> Output:
         """Shapes: B samples, C context messages, A slots."""
-        inputs, numbers = inputs.with_own_texts()
-        words = prepared.of_texts[numbers]
-        only_nicks = np.setdiff1d(inputs.names, np.hstack([inputs.context, inputs.responses]))
-        words[only_nicks] = END
-        messages = self._encode(words, prepared.vectors)  # the first is empty, so all zeros
+        vectors = self.tensor(prepared.vectors).to(self.to_response.weight.dtype) * self.config.word_length
+        messages = self.message(vectors, prepared.of_texts, self.tensor)  # the first is empty, so all zeros
 
         slots = np.arange(inputs.slots.max())
         spoke = inputs.speakers[:, None] == slots[:, None]  # [B, A, C]
@@ -85,12 +85,15 @@ class Dynamic(FrozenVectorModel):
         for_response = softplus(-output.pairs[:, 0, 0]) + softplus(output.pairs[:, 0, 1])
         return (for_addressee + for_response).mean() / 2
 
-    def _encode(self, words: np.ndarray, vectors: np.ndarray) -> Tensor:
-        """[texts, state] Only the vectors of these texts' words are sent to the device."""
-        used = np.union1d(words[words != END], 0)
-        inputs = self.tensor(vectors[used]).to(self.to_response.weight.dtype)
-        sequences = np.where(words == END, END, used.searchsorted(words))
-        return self.message(inputs * self.config.word_length, sequences, self.tensor)
+
+def _own_words(inputs: Inputs, prepared: Words) -> tuple[Inputs, Words]:
+    """Only the batch's texts, and the vectors of their words."""
+    inputs, numbers = inputs.with_own_texts()
+    words = prepared.of_texts[numbers]
+    only_nicks = np.setdiff1d(inputs.names, np.hstack([inputs.context, inputs.responses]))
+    words[only_nicks] = END
+    used = np.union1d(words[words != END], 0)
+    return inputs, Words(np.where(words == END, END, used.searchsorted(words)), prepared.vectors[used])
 
 
 def _from_first_turn(spoke: np.ndarray, context: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ Shapes: B samples, A slots, R responses.
 import re
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -19,6 +20,7 @@ from torch import Tensor, nn
 from torch.nn.functional import one_hot, softplus
 
 from mars_model.data.ngrams import MAX_CHARACTERS
+from mars_model.data.overlap import weighed_ngrams
 from mars_model.data.samples import Inputs
 
 # Where the name stands, and the assumed share of replies that name their addressee so.
@@ -32,6 +34,12 @@ WORD_CHARACTER = re.compile(r"[^\W_]")
 SPEED = 8  # these few weights have far to go, so they take larger steps than the rest
 FIRST_BONUS = 3.0
 CALLED_SHARE = 0.6  # for a nick that is no ordinary word
+NO_WORD = 7.5  # the IDF from which a nick counts as that
+
+
+class Names(NamedTuple):
+    named: np.ndarray  # [B, A, R, PLACES] where each response named each slot
+    rarity: np.ndarray  # [B, A] of the nicks
 
 
 class NameEvidence(nn.Module):
@@ -86,6 +94,14 @@ def take_out_names(inputs: Inputs) -> tuple[Inputs, np.ndarray]:
                 responses[row, column] = len(texts)
                 texts.append(text)
     return replace(inputs, texts=texts, responses=responses), named
+
+
+def nick_rarity(inputs: Inputs, idf: np.ndarray) -> np.ndarray:
+    """[B, A] From -1, for a nick that is the commonest word, to 0 for one that is no word."""
+    numbers, places = np.unique(inputs.names[:, : inputs.slots.max()], return_inverse=True)
+    nicks = [inputs.texts[number] for number in numbers]
+    rarest = weighed_ngrams([short_form(nick) or nick for nick in nicks], idf)["words"].max(1).toarray()[:, 0]
+    return (np.minimum(rarest / NO_WORD, 1) - 1)[places].reshape(len(inputs), -1)
 
 
 @lru_cache(maxsize=2**14)

@@ -59,7 +59,7 @@ def test_scores_and_gradients_equal_equations_1_and_2(release, samples, encoder)
     )
 
     inputs = samples.inputs.take(slice(None), samples.inputs.responses[:, :2])
-    output = model(inputs, model.prepare(inputs))
+    output = model.output(inputs, model.prepare(inputs))
     literal = [literal_scores(model, row) for row in rows]
     for at, (addressees, responses) in enumerate(literal):
         torch.testing.assert_close(output.addressees[at, 1 : len(addressees) + 1].sigmoid(), addressees)

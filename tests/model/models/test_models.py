@@ -9,9 +9,9 @@ import torch
 
 from mars_corpus.release.numbers import TextNumbers
 from mars_model.data.samples import Inputs, input_arrays
-from mars_model.models import MODELS
-from mars_model.models.settings import Settings
+from mars_model.models import MODELS, Encoder
 from mars_model.training.methods import stages_of
+from mars_model.training.optimizers import Muon
 from mars_model.training.selection import PreparedRelease, Selection
 from mars_model.training.trainer import Trainer
 from tests.support.models import CPU
@@ -26,7 +26,7 @@ def model(request, encoder):
 
 def logits(model, inputs):
     with torch.no_grad():
-        return model(inputs, model.prepare(inputs)).pairs
+        return model.output(inputs, model.prepare(inputs)).pairs
 
 
 def test_a_score_depends_on_the_allowed_columns_of_its_own_row_alone(model, release, samples):
@@ -44,23 +44,30 @@ def test_a_score_depends_on_the_allowed_columns_of_its_own_row_alone(model, rele
 
 def test_a_step_never_reads_a_value_back_from_the_device(model, release):
     """The meta device holds no values, so anything that would make a GPU's host wait raises there."""
-    task = Selection(model, PreparedRelease(release, model.embeddings), ("en", "de"), Settings())
-    trainer = Trainer(task, stages_of("wgan", ["en"], ["de"])[-1], Settings())
-    trainer.step(trainer.steps(0)[0], 0)
+    if isinstance(model, Encoder):  # by default transformers reads each mask, to choose a kernel
+        model.encoder.set_attn_implementation("eager")
+    task = Selection(model, PreparedRelease(release, model.embeddings), ("en", "de"), model.settings)
+    trainer = Trainer(task, stages_of("wgan", ["en"], ["de"])[-1], model.settings)
+    feeder = trainer.feeder(trainer.steps(0), 0)
+    trainer.step(feeder[0])
     for module in (model, trainer.critics.distance):
         module.to("meta")
-    trainer.optimizer = torch.optim.Adam(model.parameters())
+    trainer.optimizers["optimizer"] = torch.optim.Adam(model.parameters())
+    if model.settings.muon:
+        trainer.optimizers["muon"] = Muon([model.scorer.pair.weight], {"lr": 0.1, "weight_decay": 0.1})
     trainer.critics.optimizer = torch.optim.Adam(trainer.critics.distance.parameters())
-    assert trainer.step(trainer.steps(0)[1], 1).is_meta
+    assert trainer.step(feeder[1]).is_meta
 
 
 def test_mixed_precision_gives_nearly_the_same_loss(model, samples):
     inputs, addressee = samples.inputs.take(slice(16)), torch.tensor(samples.addressee[:16]).long()
     with torch.autocast("cpu", torch.bfloat16):
-        output = model(inputs, model.prepare(inputs))
+        output = model.output(inputs, model.prepare(inputs))
     loss = model.loss(output, addressee)
     loss.backward()
-    assert loss.item() == pytest.approx(model.loss(model(inputs, model.prepare(inputs)), addressee).item(), rel=0.03)
+    assert loss.item() == pytest.approx(
+        model.loss(model.output(inputs, model.prepare(inputs)), addressee).item(), rel=0.03
+    )
     assert all(parameter.grad.isfinite().all() for parameter in model.parameters())
 
 

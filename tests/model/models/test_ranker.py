@@ -8,7 +8,7 @@ from mars_model.models import Ranker
 from tests.support.logs import write
 from tests.support.models import CPU
 
-ONLY = {"addresses": False, "overlap": False, "ngrams": False, "encoder": False, "joint": False, "names": False}
+ONLY = dict.fromkeys(["addresses", "overlap", "coverage", "ngrams", "encoder", "joint", "names"], False)
 CONTEXT = [("ann", None, "lorem ipsum"), ("bea", "ann", "dolor sitam"), ("cyd", None, "magna aliqu")]
 
 
@@ -29,7 +29,7 @@ def pairs(model, responses, context=CONTEXT):
     turns = [{"speaker": by, "addressee": to, "text": text} for by, to, text in context]
     inputs = as_inputs([read_conversation({"context": turns, "speaker": "dan", "responses": responses}, 15)], 15)
     with torch.no_grad():
-        return model(inputs, model.prepare(inputs)).pairs[0]
+        return model.output(inputs, model.prepare(inputs)).pairs[0]
 
 
 def notices(model, switch):
@@ -40,11 +40,11 @@ def notices(model, switch):
         gaps = pairs(model, ["wxyz", "Is it far? Yes!"]).diff()
         return not torch.allclose(gaps, gaps[:1], atol=1e-5)
     # Of like length and shape: one is in the context or has a frozen vector, and any two have their own learnt ones.
-    responses = {"overlap": ["lorem", "qwxyz"], "encoder": ["quick", "qwxyz"], "ngrams": ["zyxwv", "qwxyz"]}[switch]
-    return not torch.allclose(*pairs(model, responses).T, atol=1e-6)
+    marked = {"overlap": "lorem", "coverage": "lorem", "encoder": "quick", "ngrams": "zyxwv"}[switch]
+    return not torch.allclose(*pairs(model, [marked, "qwxyz"]).T, atol=1e-6)
 
 
-@pytest.mark.parametrize("switch", ["addresses", "overlap", "ngrams", "encoder", "joint"])
+@pytest.mark.parametrize("switch", ["addresses", "overlap", "coverage", "ngrams", "encoder", "joint"])
 def test_a_switch_alone_decides_whether_the_model_notices_its_part(ranker, switch):
     assert notices(ranker(**ONLY | {switch: True}), switch)
     assert not notices(ranker(**ONLY), switch)
@@ -69,7 +69,7 @@ def test_a_message_that_is_days_old_reaches_the_model(ranker):
     def scores(first_day):
         context = [{"speaker": "ann", "text": "hi", "time": f"{day} 10:00"} for day in (first_day, "2020-01-09")]
         inputs = as_inputs([read_conversation({"context": context, "speaker": "dan"}, 15)], 15)
-        return model(inputs, model.prepare(inputs)).addressees
+        return model.output(inputs, model.prepare(inputs)).addressees
 
     model = ranker()
     assert not torch.allclose(scores("2020-01-09"), scores("2020-01-02"))

@@ -1,4 +1,5 @@
 import json
+import pickle
 import shutil
 import signal
 import subprocess
@@ -17,17 +18,19 @@ from mars_model.runs.tensors import read_tensors, write_tensors
 from mars_model.training import recipes, train, trainer
 from mars_model.training.batches import epoch_steps
 from mars_model.training.methods import Stage
-from mars_model.training.selection import FalseResponses
+from mars_model.training.selection import FalseResponses, PreparedRelease, Selection
 from tests.support.commands import command_line, refuses, started, succeeds, wait_for
 from tests.support.logs import SPLIT_AT, built, tree, write, write_archive
+from tests.support.models import CPU
 
-SMALL = {"dynamic": {"state": 8}, "ranker": {"width": 8}}
+SMALL = {"dynamic": {"state": 8}, "ranker": {"width": 8}, "encoder": {"width": 8, "meeting_width": 8, "tokens": 8}}
 
 
 @pytest.fixture
-def quick(release, vector_file):
+def quick(release, vector_file, encoder):
     def run(out, model="dynamic", **given):
-        own = {} if "init" in given else {"embeddings": [vector_file], "architecture": SMALL[model]}
+        pretrained = encoder if model == "encoder" else vector_file
+        own = {} if "init" in given else {"embeddings": [pretrained], "architecture": SMALL[model]}
         return train(release.folder, out, model=model, **{"max_epochs": 2} | own | given)
 
     return run
@@ -47,12 +50,14 @@ def weights(run):
         ("wgan", {"pretrain": ["en"], "finetune": ["de", "it"], "wgan": ["en", "de", "it"]}),
     ],
 )
-def test_each_method_runs_its_stages_and_serves_any_language(quick, release, method, stages):
-    history = runs.read_history(quick("run", method=method, target=["de", "it"], max_steps=2))
+@pytest.mark.parametrize("model", ["dynamic", "encoder"])
+def test_each_method_runs_its_stages_and_serves_any_language(quick, release, method, stages, model):
+    history = runs.read_history(quick("run", model, method=method, target=["de", "it"], max_steps=2))
     assert {entry["stage"]: list(entry["validation"]) for entry in history} == stages
     scores = json.loads(succeeds("mars-model", "evaluate", "run", "--dataset", release.folder, "--json"))
+    name = method if model == "dynamic" else f"encoder-{method}".removesuffix("-trgonly")
     assert {(score["method"], score["language"]) for score in scores} == {
-        (method, one) for one in ("en", "it", "de", "macro")
+        (name, one) for one in ("en", "it", "de", "macro")
     }
 
 
@@ -113,6 +118,8 @@ def test_training_stops_early_and_keeps_the_best_epoch(quick, release):
 @pytest.mark.parametrize("model", SMALL)
 def test_a_run_that_stops_again_and_again_ends_as_an_unbroken_one(quick, model, monkeypatch):
     given = {"model": model, "method": "wgan", "target": ["de"], "batch_size": 64}
+    if model == "encoder":
+        given |= {"max_steps": 5, "validate_every": 2, "validation_samples": 8}
     unbroken = weights(quick("unbroken", **given))
     assert weights(quick("other", seed=1, **given)) != unbroken
     save = recipes.save_checkpoint
@@ -161,6 +168,45 @@ def test_a_killed_command_resumes_even_from_a_truncated_checkpoint(release, hard
     assert weights("run") == weights("cut")
 
 
+def flat(run):
+    return torch.cat([tensor.flatten() for tensor in load_file(f"{run}/{runs.WEIGHTS}").values()])
+
+
+def torchrun(*line):
+    launcher = command_line("torchrun", "--nproc-per-node", 2, "--master-addr", "127.0.0.1", "--rdzv-backend", "c10d")
+    launcher += ["--rdzv-endpoint", "127.0.0.1:0", "--local-addr", "127.0.0.1", "-m", "mars_model"]
+    subprocess.run([*launcher, *map(str, line)], check=True, timeout=300)
+
+
+def test_validating_within_an_epoch_adds_to_the_curve_and_changes_no_step(quick):
+    plain, often = (
+        runs.read_history(quick(f"run-{every}", target=["en"], validate_every=every)) for every in (None, 2)
+    )
+    per_epoch = plain[0]["steps"]
+    steps = [*range(2, per_epoch, 2), per_epoch]
+    assert [entry["steps"] for entry in often] == [*steps, *(per_epoch + step for step in steps)]
+    assert often[-1]["validation"] == plain[-1]["validation"]
+
+
+def test_accumulating_gives_the_steps_of_whole_batches(quick):
+    given = {"method": "joint", "target": ["de"], "max_steps": 2, "batch_size": 7}
+    assert (flat(quick("whole", **given)) - flat(quick("parts", accumulate=3, **given))).abs().mean() < 1e-6
+
+
+@pytest.mark.parametrize("model", SMALL)
+def test_workers_change_nothing_and_are_sent_no_weights(quick, release, model):
+    assert weights(quick("alone", model, max_steps=3)) == weights(quick("helped", model, max_steps=3, workers=1))
+    trained = runs.Run.load(Path("alone"), CPU).model
+    task = Selection(trained, PreparedRelease(release, trained.embeddings), ("en",), trained.settings)
+    assert b"_rebuild_parameter" not in pickle.dumps(task.gather)
+
+
+def test_two_processes_tune_an_encoder_with_critics_in_rounds(release, encoder):
+    line = ["train", "--dataset", release.folder, "--model", "encoder", "--encoder", encoder, "--method", "wgan"]
+    torchrun(*line, "--target", "de", "--max-steps", 2, "--batch-size", 3, "--accumulate", 2, "--out", "run")
+    assert [entry["stage"] for entry in runs.read_history(Path("run"))] == ["pretrain", "finetune", "wgan"]
+
+
 def test_two_processes_train_as_one_does(release, vector_file):
     line = [
         "train",
@@ -174,15 +220,9 @@ def test_two_processes_train_as_one_does(release, vector_file):
         "joint",
     ]
     line += ["--target", "de", "--max-steps", 2, "--batch-size", 7]
-    launcher = command_line("torchrun", "--nproc-per-node", 2, "--master-addr", "127.0.0.1", "--rdzv-backend", "c10d")
-    launcher += ["--rdzv-endpoint", "127.0.0.1:0", "--local-addr", "127.0.0.1", "-m", "mars_model"]
-    subprocess.run([*launcher, *map(str, line), "--out", "two"], check=True, timeout=300)
+    torchrun(*line, "--accumulate", 2, "--out", "two")
     succeeds("mars-model", *line, "--out", "one")
-    one, two = (
-        torch.cat([tensor.flatten() for tensor in load_file(f"{out}/{runs.WEIGHTS}").values()])
-        for out in ("one", "two")
-    )
-    assert (one - two).abs().mean() < 1e-6  # a step moves each weight by about 1e-3
+    assert (flat("one") - flat("two")).abs().mean() < 1e-6  # a step moves each weight by about 1e-3
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""The model that fine-tunes a pretrained encoder."""

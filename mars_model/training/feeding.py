@@ -1,0 +1,60 @@
+"""The host's work for each step, which worker processes can do ahead of the device."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from torch.utils.data import DataLoader, Dataset
+
+from mars_model.training.batches import Batch, Step
+from mars_model.training.processes import Processes
+
+# From a batch and some parts of its rows, to what the task's loss needs of each part.
+Gather = Callable[[Batch, Sequence[np.ndarray], np.random.Generator], Sequence[Any]]
+
+
+class Portion(NamedTuple):
+    """What one round has of one batch."""
+
+    language: str
+    gathered: Any
+    weight: float
+
+
+class ReadyStep(NamedTuple):
+    seed: int  # for dropout
+    rounds: list[tuple[Portion, ...]]
+
+
+@dataclass
+class Feeder(Dataset[ReadyStep]):
+    """Each step comes with its own random numbers, so it is the same whichever process gathers it."""
+
+    gather: Gather
+    steps: Sequence[tuple[Step, np.random.Generator]]
+    processes: Processes
+
+    def __len__(self) -> int:
+        return len(self.steps)
+
+    def __getitem__(self, index: int) -> ReadyStep:
+        batches, random = self.steps[index]
+        seed = int(random.integers(2**62)) + self.processes.rank
+        by_batch = []
+        for batch in batches:
+            parts = self.processes.parts(len(batch.rows))
+            gathered = self.gather(batch, [part.rows for part in parts], random)
+            weights = [part.weight for part in parts]
+            by_batch.append([Portion(batch.language, *pair) for pair in zip(gathered, weights, strict=True)])
+        return ReadyStep(seed, list(zip(*by_batch, strict=True)))
+
+    def in_order(self) -> Iterable[ReadyStep]:
+        if self.processes.workers:
+            os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # or each worker prints a warning
+        return DataLoader(self, batch_size=None, num_workers=self.processes.workers, collate_fn=_unchanged)
+
+
+def _unchanged(step: Any) -> Any:
+    return step

@@ -1,0 +1,55 @@
+"""Adam for most weights, and Muon for the matrices that a model marks."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from mars_model.models.settings import Settings
+
+MOMENTUM = 0.95
+UPDATE_SIZE = 0.3  # a weight's typical step, as a share of the learning rate; about that of Adam
+NEWTON_SCHULZ_STEPS = 5
+LINEAR, CUBIC, QUINTIC = 3.4445, -4.775, 2.0315  # from Jordan et al., "Muon", 2024
+
+
+def optimizers_for(groups: Sequence[dict[str, Any]], settings: Settings) -> dict[str, torch.optim.Optimizer]:
+    """By their names in a checkpoint."""
+    adam = torch.optim.AdamW if settings.anneal else torch.optim.Adam
+    others = [group for group in groups if not group.get("muon")]
+    optimizers: dict[str, torch.optim.Optimizer] = {
+        "optimizer": adam(others, weight_decay=settings.weight_decay, fused=True)
+    }
+    if matrices := [group for group in groups if group.get("muon")]:
+        optimizers["muon"] = Muon(matrices, {"weight_decay": settings.weight_decay})
+    return optimizers
+
+
+class Muon(torch.optim.Optimizer):
+    """Momentum, with each matrix's step made equally long in all its directions.
+
+    torch.optim.Muon works in bfloat16 alone, and on a CPU without that it takes longer than the rest of a step.
+    """
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> Any:
+        for group in self.param_groups:
+            for weights in (one for one in group["params"] if one.grad is not None):
+                if not self.state[weights]:
+                    self.state[weights]["momentum"] = torch.zeros_like(weights)
+                momentum = self.state[weights]["momentum"].lerp_(weights.grad, 1 - MOMENTUM)
+                direction = _nearly_orthogonal(weights.grad.lerp(momentum, MOMENTUM))
+                weights.mul_(1 - group["lr"] * group["weight_decay"])
+                weights.sub_(direction, alpha=group["lr"] * UPDATE_SIZE * max(weights.shape) ** 0.5)
+
+
+def _nearly_orthogonal(matrix: Tensor) -> Tensor:
+    """The same singular vectors, with each singular value brought near 1."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return _nearly_orthogonal(matrix.T).T
+    matrix = matrix / (matrix.norm() + 1e-7)
+    for _ in range(NEWTON_SCHULZ_STEPS):
+        gram = matrix @ matrix.T
+        matrix = LINEAR * matrix + (CUBIC * gram + QUINTIC * gram @ gram) @ matrix
+    return matrix
