@@ -7,14 +7,18 @@ import pytest
 
 from mars_corpus.release import Release
 from mars_corpus.release.schema import SPLITS
+from mars_model import runs
+from mars_model.models import Ranker
 from mars_model.threads.model import SHIPPED
+from tests.support.hub import Hub, Repository
 from tests.support.logs import conversation, site_lines, tree, typed, write, write_archive, write_day
+from tests.support.models import write_encoder
 from tests.support.site import Site
 from tests.support.threads import write_annotated
 
 
-def run(recipe, *arguments):
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+def run(recipe, *arguments, environment=os.environ):
+    environment = environment | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     subprocess.run(
         ["sh", Path(__file__).parents[1] / "builder_scripts" / recipe, *arguments], env=environment, check=True
     )
@@ -32,7 +36,7 @@ def test_a_recipe_makes_its_release(recipe, out, documents):
     assert Release(out).totals("de")["documents"] == documents
 
 
-def test_the_benchmarks_and_the_threads_model_are_rebuilt():
+def test_the_benchmarks_and_the_shipped_models_are_rebuilt():
     for day, later in ((1, 1), (2, 18), (3, 21)):
         write(f"logs/2013/01/{later:02}/#ubuntu.txt", site_lines(conversation(length=200, seed=day)))
     said = [(day, *turn) for day in ("06-01", "07-01", "08-02") for turn in conversation(length=200, seed=day)]
@@ -45,3 +49,10 @@ def test_the_benchmarks_and_the_threads_model_are_rebuilt():
     assert Release("gitter-speaker").splits("en") == Release("m-ars-hard").splits("en") == list(SPLITS)
     assert "CC BY 4.0" in Path("threads-model/README.md").read_text()
     assert tree("threads-model").keys() == tree(SHIPPED).keys()
+
+    with Hub() as hub:
+        hub.repositories["model", Ranker.default_encoder] = encoder = Repository(private=False)
+        encoder.commit(tree(Path(write_encoder("encoder"))))
+        run("default_model.sh", "logs", "rooms", "--max-steps", "1", environment=hub.environment("home"))
+    assert "BSD 3-Clause" in Path("default-model/README.md").read_text()
+    assert tree("default-model").keys() == tree(runs.SHIPPED).keys()

@@ -45,11 +45,15 @@ class Prompts:
         """The same training samples for everyone."""
         if not self.shots:
             return []
-        rows = ScoredSplit.load(release, [language], "train", EXAMPLES_LOOKED_AT * self.shots, context).rows(language)
-        answerable = [row for row in rows if row["addressee"] in row["addressee_candidates"]]
-        if len(answerable) < self.shots:
-            raise MarsError(f"There are too few training samples in {language} for --shots {self.shots}. Lower it.")
-        return answerable[: self.shots]
+        looked_at = EXAMPLES_LOOKED_AT * self.shots
+        while True:  # the shorter the context, the fewer samples have their addressee in it
+            rows = ScoredSplit.load(release, [language], "train", looked_at, context).rows(language)
+            answerable = [row for row in rows if row["addressee"] in row["addressee_candidates"]]
+            if len(answerable) >= self.shots:
+                return answerable[: self.shots]
+            if looked_at >= release.rows(language, "train"):
+                raise MarsError(f"There are too few training samples in {language} for --shots {self.shots}. Lower it.")
+            looked_at *= EXAMPLES_LOOKED_AT
 
     def question(self, row: Row, language: str, size: int, examples: Sequence[Row]) -> Question:
         messages = []

@@ -51,10 +51,10 @@ class Network(nn.Module):
 
     def tensor(self, array: np.ndarray) -> Tensor:
         """Indices and masks are worked out in numpy and sent this way, so the host never waits for a CUDA device."""
-        tensor = torch.from_numpy(np.ascontiguousarray(array))
-        if self.device.type == "cuda":
-            return tensor.pin_memory().to(self.device, non_blocking=True)
-        return tensor.to(self.device)
+        tensor, device = torch.from_numpy(np.ascontiguousarray(array)), self.device
+        if device.type == "cuda":
+            return tensor.pin_memory().to(device, non_blocking=True)
+        return tensor.to(device)
 
 
 class Model(Network, ABC):

@@ -27,7 +27,13 @@ def vector_file(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def run(release, vector_file, tmp_path_factory):
-    return train(release.folder, tmp_path_factory.mktemp("trained") / "run", embeddings=[vector_file], batch_size=16)
+    return train(
+        release.folder,
+        tmp_path_factory.mktemp("trained") / "run",
+        embeddings=[vector_file],
+        batch_size=16,
+        max_epochs=8,
+    )
 
 
 @pytest.fixture(scope="session")

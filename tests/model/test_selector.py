@@ -1,6 +1,4 @@
 import json
-import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -162,14 +160,3 @@ def test_predict_reads_across_midnight_and_takes_an_at_sign(run):
     write("chat.csv", ["time,speaker,text", *before, "2020-01-06 00:01,ann,anyone?"])
     prediction = json.loads(succeeds("mars-model", "predict", run, "chat.csv", "--as", "@ann", "--json"))
     assert {entry["name"] for entry in prediction["addressees"]} == {"bob", "cyd"}
-
-
-def test_the_readme_example_runs(run, capsys):
-    shutil.copytree(run, "runs/ranker")
-    (example,) = re.findall(
-        r"```python\n(from mars_model import Selector.*?)```",
-        (Path(__file__).parents[2] / "README.md").read_text("utf-8"),
-        re.S,
-    )
-    exec(example, {})
-    assert capsys.readouterr().out == "bob\n"

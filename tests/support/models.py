@@ -29,10 +29,10 @@ def _tokenizer():
     )
 
 
-def write_encoder(folder, kind="Bert", layers=1):
+def write_encoder(folder, kind="Bert", layers=1, width=16):
     torch.manual_seed(0)
     tokenizer = _tokenizer()
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": layers, "num_attention_heads": 1}
+    sizes = {"hidden_size": width, "intermediate_size": 16, "num_hidden_layers": layers, "num_attention_heads": 1}
     config = getattr(transformers, f"{kind}Config")(vocab_size=len(tokenizer), pad_token_id=0, **sizes)
     transformers.AutoModel.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)

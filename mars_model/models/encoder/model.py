@@ -24,7 +24,7 @@ from mars_model.models.encoder.meeting import Meeting, in_a_row
 from mars_model.models.memory import SMALLER_MODEL, SMALLER_STEPS, require_memory
 from mars_model.models.ranker.config import RankingConfig
 from mars_model.models.ranker.gathering import Gathered, Gathering
-from mars_model.models.ranker.network import Ranking
+from mars_model.models.ranker.ranking import Ranking
 from mars_model.models.settings import Settings
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -55,6 +55,7 @@ class Encoder(Ranking):
     @dataclass(frozen=True)
     class Config(RankingConfig):  # type: ignore[override]
         encoder_layers: int | None = None  # the first so many, or all
+        second_network: bool = False
         tokens: int = 64  # of a message
         meeting_width: int = 128
         meeting_layers: int = 1
@@ -100,7 +101,7 @@ class Encoder(Ranking):
         return self.embeddings.tokens(inputs.texts, self.config.tokens)
 
     def gatherer(self) -> Gatherer:
-        return Gathering(self.config, self.texts.rarity.table, partial(_tokens, self.embeddings, self.config.tokens))
+        return Gathering(self.config, self.rarity.table, partial(_tokens, self.embeddings, self.config.tokens))
 
     def forward(self, inputs: Inputs, prepared: Gathered) -> Output:
         is_read = np.isin(np.arange(len(inputs.texts)), np.hstack([inputs.context, inputs.responses]))

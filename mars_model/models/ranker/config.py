@@ -21,5 +21,6 @@ class RankingConfig:
     encoder: bool = True  # the pretrained multilingual vectors
     relations: bool = True  # learning from the pairs of messages within a context; see relations.py
     deep: bool = True  # a second layer in the comparison, and a product of slot and response
+    second_network: bool = True  # without relations and letters; the two opinions are averaged
     joint: bool = True  # a response's score depends on the addressee
     names: bool = True  # a name in a response counts for that person; see names.py

@@ -21,6 +21,7 @@ from mars_model.models.ranker.names import Names, nick_rarity, take_out_names
 from mars_model.models.ranker.relations import related_texts
 from mars_model.models.ranker.texts import Bag, bags_of
 
+SAMPLES_AT_ONCE = 16
 COUNT_SCALE = 0.5  # of a count's logarithm
 
 
@@ -60,8 +61,7 @@ class Gathering:
         units = {kind: unit_rows(matrix) for kind, matrix in ngrams.items()}
 
         texts = np.hstack([inputs.context, inputs.responses])
-        said, with_context = _pairings(texts, inputs.context)
-        overlaps = np.stack([(rows @ rows[said].T).toarray().take(with_context) for rows in units.values()], 3)
+        overlaps = np.stack([_cosines(rows, texts, inputs.context) for rows in units.values()], 3)
         context, naming = self._naming(inputs, texts, units)
         responses, pairs = stack(features.response_features(naming)), stack(features.pair_features(naming))
         if config.coverage:
@@ -104,6 +104,17 @@ def _with_coverage(
     by_kind = [coverage(matrix, inputs.context, inputs.speakers, inputs.responses) for matrix in ngrams.values()]
     of_responses, of_pairs = zip(*by_kind, strict=True)
     return joined(responses, of_responses), joined(pairs, of_pairs)
+
+
+def _cosines(units: sparse.csr_matrix, texts: np.ndarray, context: np.ndarray) -> np.ndarray:
+    """[B, texts, C] A few samples at a time, since each needs only its own texts' products."""
+    parts = []
+    for start in range(0, len(texts), SAMPLES_AT_ONCE):
+        rows = slice(start, start + SAMPLES_AT_ONCE)
+        own, numbers = np.unique(texts[rows], return_inverse=True)
+        said, with_context = _pairings(numbers.reshape(texts[rows].shape), context[rows])
+        parts.append((units[own] @ units[said].T).toarray().take(with_context))
+    return np.concatenate(parts)
 
 
 def _pairings(texts: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

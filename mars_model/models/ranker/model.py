@@ -1,6 +1,6 @@
 """The default model. A text's meaning is the sum of its word pieces' frozen vectors, so it is quick on a CPU."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, ClassVar
 
@@ -13,7 +13,7 @@ from mars_model.models.base import Gatherer, Output
 from mars_model.models.frozen import FrozenVectorModel
 from mars_model.models.ranker.config import RankingConfig
 from mars_model.models.ranker.gathering import Gathered, Gathering
-from mars_model.models.ranker.network import Ranking
+from mars_model.models.ranker.ranking import Ranking
 from mars_model.models.settings import Settings
 
 FEWEST_EPOCHS, MOST_EPOCHS = 2, 30
@@ -39,7 +39,7 @@ class Ranker(Ranking, FrozenVectorModel):
         "products": 4,
         "meaning_dropout": 0.0,
         "rare": 7.5,
-        **dict.fromkeys(("coverage", "letters", "relations", "deep", "names"), False),
+        **dict.fromkeys(("coverage", "letters", "relations", "deep", "second_network", "names"), False),
     }
 
     def __init__(self, embeddings: Vectors, config: RankingConfig) -> None:
@@ -54,22 +54,10 @@ class Ranker(Ranking, FrozenVectorModel):
         return self.embeddings.bags(inputs.texts, inputs.language)
 
     def gatherer(self) -> Gatherer:
-        return Gathering(self.config, self.texts.rarity.table, partial(_meanings, self.embeddings))
+        return Gathering(self.config, self.rarity.table, partial(_meanings, self.embeddings))
 
     def forward(self, inputs: Inputs, prepared: Gathered) -> Output:
         return self.rank(inputs, prepared, self.tensor(prepared.content))
-
-    def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
-        """Run format 1 names each layer without its block."""
-        blocks = {layer: name for name in ("context", "agents", "matcher", "scorer") for layer in self._layers(name)}
-        renamed = {}
-        for key, weights in state_dict.items():
-            block = blocks.get(key.partition(".")[0])
-            renamed[f"{block}.{key}" if block else key] = weights
-        return super().load_state_dict(renamed, *args, **kwargs)
-
-    def _layers(self, block: str) -> list[str]:
-        return [name for name, _ in self.get_submodule(block).named_children()]
 
 
 def _meanings(vectors: Vectors, prepared: Bags, numbers: np.ndarray, more: Sequence[str], language: str) -> np.ndarray:

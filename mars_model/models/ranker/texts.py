@@ -1,6 +1,6 @@
 """A vector for each text of a batch, from its pretrained meaning and from learnt vectors of its n-grams."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,6 @@ from torch import Tensor, nn
 from torch.nn.functional import dropout
 
 from mars_model.data.ngrams import KINDS
-from mars_model.data.overlap import IDF_SHAPE, count_idf
 from mars_model.models.base import Send
 from mars_model.models.ranker.config import RankingConfig
 
@@ -37,27 +36,10 @@ def bags_of(ngrams: Mapping[str, sparse.csr_matrix], config: RankingConfig) -> d
     return bags
 
 
-class Rarity(nn.Module):
-    """Each n-gram's IDF. It is saved with the weights, but stays on the host, where numpy uses it."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.table = np.ones(IDF_SHAPE, np.uint8)
-
-    def count(self, languages: Sequence[Sequence[str]]) -> None:
-        self.table[:] = count_idf(languages)
-
-    def get_extra_state(self) -> Tensor:
-        return torch.from_numpy(self.table)
-
-    def set_extra_state(self, state: Tensor) -> None:
-        self.table[:] = state.numpy()
-
-
 class TextEncoder(nn.Module):
     def __init__(self, meaning_width: int, config: RankingConfig) -> None:
         super().__init__()
-        self.config, self.rarity = config, Rarity()
+        self.config = config
         self.bags = nn.ModuleDict(
             {kind: nn.EmbeddingBag(BUCKETS[kind], NGRAM_WIDTH, mode="sum") for kind in _learnt_kinds(config)}
         )
@@ -70,7 +52,8 @@ class TextEncoder(nn.Module):
     def forward(self, meaning: Tensor, bags: Mapping[str, Bag], sizes: np.ndarray, send: Send) -> Tensor:
         """[texts, width], from `meaning` [texts, meaning width]."""
         sums = []
-        for kind, bag in bags.items():
+        for kind in self.bags:
+            bag = bags[kind]
             kept = dropout(send(bag.weights), self.config.dropout, self.training)
             sums.append(self.bags[kind](send(bag.buckets).long(), send(bag.starts).long(), kept))
         meaning = dropout(meaning, self.config.meaning_dropout, self.training)

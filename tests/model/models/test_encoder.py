@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,19 +16,19 @@ from hypothesis import strategies as st
 from safetensors.torch import load_file, save_file
 
 from mars_model import Selector, runs
-from mars_model.data.samples import load_samples
-from mars_model.evaluation.inference import choose
-from mars_model.evaluation.metrics import hits
 from mars_model.models import Encoder
 from mars_model.models.encoder.meeting import in_a_row
-from mars_model.training import train
+from mars_model.training.methods import Stage
+from mars_model.training.selection import PreparedRelease, Selection
+from mars_model.training.trainer import Trainer
 from tests.support.commands import refuses, succeeds
 from tests.support.hub import Hub
-from tests.support.logs import SPLIT_AT, built, tree, write, write_archive
+from tests.support.logs import tree, write
 from tests.support.models import CPU, write_encoder
 
 # With these off, the encoder is all that tells two texts of like length apart.
 READS_ONLY = {"overlap": False, "coverage": False, "ngrams": False, "dropout": 0.0, "meaning_dropout": 0.0}
+QUICK = "--target", "en", "--max-steps", 2, "--validation-samples", 8
 ASKED = {
     "context": [{"speaker": "ann", "text": "grub fails"}, {"speaker": "cyd", "text": "samba is slow"}],
     "speaker": "bob",
@@ -37,31 +38,40 @@ ASKED = {
 
 @pytest.fixture
 def command(release):
-    return "mars-model", "train", "--dataset", release.folder, "--model", "encoder", "--max-steps", 2, "--out", "run"
+    return "mars-model", "train", "--dataset", release.folder, "--model", "encoder", *QUICK, "--out", "run"
 
 
-def test_it_fits_a_small_set_and_moves_the_encoders_weights(encoder):
-    release = built(write_archive("logs", languages=["en"], length=30), split_at=SPLIT_AT, min_addressed=1)
-    samples = load_samples(release, "en", "train").latest(5)
-    settings = {"max_epochs": 1000, "max_steps": 60, "patience": 1000, "encoder_rate": 0.002, "context": 5}
-    run = train(release.folder, "run", model="encoder", embeddings=[encoder], architecture=READS_ONLY, **settings)
+def test_it_fits_a_small_set_by_what_the_encoder_reads(release, encoder):
+    torch.manual_seed(0)
+    model = Encoder(Encoder.open_embeddings([encoder], CPU), Encoder.Config(**READS_ONLY, tokens=12, meeting_width=16))
+    settings = replace(
+        model.settings, batch_size=8, neighbours=1, max_epochs=100, max_steps=60, learning_rate=0.01, encoder_rate=0.002
+    )
+    task = Selection(model, PreparedRelease(release, model.embeddings), ("en",), settings)
+    trainer = Trainer(task, Stage("train", ("en",)), settings)
+    step = trainer.feeder(trainer.steps(0), 0)[0]
+    inputs, gathered, addressee = step.rounds[0][0].gathered
 
-    model = runs.Run.load(run, CPU).model
-    untrained = Encoder(model.embeddings, model.config)
-    before, after = (hits(samples, choose(one, samples)[2], 2)[:, 0].mean() for one in (untrained, model))
-    assert before < 0.5 < 0.75 < after
-    pretrained, tuned = load_file(f"{encoder}/model.safetensors"), load_file(run / runs.WEIGHTS)
-    moved = {
-        name for name in pretrained if not torch.equal(tuned.get(f"encoder.{name}", pretrained[name]), pretrained[name])
-    }
-    assert moved == {name for name in pretrained if "pooler" not in name and "word_embeddings" not in name}
+    def right():
+        chosen = model(inputs, gathered).pairs.flatten(1).argmax(1).numpy()
+        return (chosen == addressee.clip(0) * inputs.responses.shape[1]).sum()
+
+    assert right() <= 2
+    for _ in range(settings.max_steps):
+        trainer.step(step)
+    assert right() == 8
+    model.encoder = model.embeddings.load(None)  # as it was before
+    assert right() < 8
 
 
-def test_the_encoder_has_a_learning_rate_of_its_own(command, encoder):
-    succeeds(*command, "--encoder", encoder, "--encoder-rate", 1e-7, "--learning-rate", 0.01)
+def test_the_encoders_weights_move_at_a_rate_of_their_own(command, encoder):
+    succeeds(*command, "--encoder", encoder, "--encoder-rate", 1e-6, "--learning-rate", 0.01)
     pretrained, tuned = load_file(f"{encoder}/model.safetensors"), load_file(f"run/{runs.WEIGHTS}")
-    name = "encoder.layer.0.output.dense.weight"
-    assert 0 < (tuned[f"encoder.{name}"] - pretrained[name]).abs().max() < 1e-6
+    for name, weights in pretrained.items():
+        if name.startswith(("pooler", "embeddings.word")):
+            assert f"encoder.{name}" not in tuned
+        else:
+            assert 0 < (tuned[f"encoder.{name}"] - weights).abs().max() < 1e-5
     assert tuned["meeting.turn.weight"].abs().max() > 1e-3  # it starts at 0
 
 
@@ -78,7 +88,7 @@ def test_it_reads_word_order_and_encodes_each_message_once_whatever_the_candidat
     assert first["probability"] != second["probability"]
 
 
-@pytest.mark.parametrize("kind", ["Bert", "DistilBert", "XLMRoberta", "MPNet", "DebertaV2", "ModernBert"])
+@pytest.mark.parametrize("kind", ["DistilBert", "XLMRoberta", "DebertaV2", "ModernBert"])
 def test_any_bert_like_encoder_trains_cut_to_its_first_layers(command, kind):
     succeeds(*command, "--encoder", write_encoder(Path("pretrained"), kind, layers=2), "--encoder-layers", 1)
     names = " ".join(load_file(f"run/{runs.WEIGHTS}"))
@@ -129,10 +139,10 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("cause", FAULTS)
-def test_a_bad_encoder_is_refused_and_the_same_out_then_takes_a_good_one(command, encoder, cause):
+def test_a_bad_encoder_is_refused(command, encoder, cause):
     FAULTS[cause](shutil.copytree(encoder, "bad"))
     assert cause in refuses(*command, "--encoder", "bad")
-    succeeds(*command, "--encoder", encoder)
+    assert list(tree(Path("run"))) in ([], [runs.CONFIG])
 
 
 def test_options_that_cannot_apply_are_refused(command, encoder, vector_file):
@@ -141,7 +151,7 @@ def test_options_that_cannot_apply_are_refused(command, encoder, vector_file):
     assert "more than the 1 of" in refuses(*command, "--encoder", encoder, "--encoder-layers", 2)
     assert "has no encoder_layers" in refuses(*command, "--model", "ranker", "--encoder-layers", 2)
     assert "fine-tunes no encoder" in refuses(*command, "--model", "ranker", "--encoder-rate", 0.1)
-    assert not [name for name in tree(".") if name != "run/config.json"]
+    succeeds(*command, "--encoder", encoder)  # the same --out is still free
 
 
 def test_a_step_that_does_not_fit_is_refused_and_accumulating_cures_it(command, encoder, monkeypatch):

@@ -54,7 +54,7 @@ def test_a_step_never_reads_a_value_back_from_the_device(model, release):
         module.to("meta")
     trainer.optimizers["optimizer"] = torch.optim.Adam(model.parameters())
     if model.settings.muon:
-        trainer.optimizers["muon"] = Muon([model.scorer.pair.weight], {"lr": 0.1, "weight_decay": 0.1})
+        trainer.optimizers["muon"] = Muon([model.networks[0].scorer.pair.weight], {"lr": 0.1, "weight_decay": 0.1})
     trainer.critics.optimizer = torch.optim.Adam(trainer.critics.distance.parameters())
     assert trainer.step(feeder[1]).is_meta
 

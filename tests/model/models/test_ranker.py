@@ -19,7 +19,7 @@ def ranker():
     def make(**switches):
         torch.manual_seed(0)
         model = Ranker(vectors, Ranker.Config(**switches)).eval()
-        model.texts.rarity.table[:] = 80  # every n-gram is equally common, so only the switched parts tell texts apart
+        model.rarity.table[:] = 80  # every n-gram is equally common, so only the switched parts tell texts apart
         return model
 
     return make

@@ -3,6 +3,7 @@ import pickle
 import shutil
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from safetensors.torch import load_file
 
 from mars_model import runs
 from mars_model.data.samples import load_samples
+from mars_model.models import Ranker
 from mars_model.models.settings import Settings
 from mars_model.runs.tensors import read_tensors, write_tensors
 from mars_model.training import recipes, train, trainer
@@ -139,6 +141,21 @@ def test_a_run_that_stops_again_and_again_ends_as_an_unbroken_one(quick, model, 
     assert stops > 12
     assert weights("broken") == unbroken
     assert tree("broken").keys() == set(runs.FILES)
+
+
+def test_an_unfinished_run_of_an_earlier_format_goes_on_with_the_defaults_that_it_had(quick, monkeypatch):
+    earlier = {"muon": False, "rebalance": True, "learning_rate": 0.002, "target": ["de"]}
+    earlier["architecture"] = SMALL["ranker"] | Ranker.earlier_config
+    unbroken, save = weights(quick("unbroken", "ranker", **earlier)), recipes.save_checkpoint
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(recipes, "save_checkpoint", lambda *arguments: save(*arguments) or sys.exit())
+        quick("run", "ranker", **earlier)
+
+    config = runs.read_config(Path("run")) | {"format_version": 1}
+    for part, unknown in (("architecture", Ranker.earlier_config), ("settings", ("muon", "validate_every"))):
+        config[part] = {name: value for name, value in config[part].items() if name not in unknown}
+    write(Path("run", runs.CONFIG), json.dumps(config))
+    assert weights(quick("run", "ranker", target=["de"])) == unbroken
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
