@@ -56,10 +56,10 @@ def english():
 
 def parts():
     """On validation, since these choose the design."""
-    whole = scored("whole", PAPER, FIVE, "validation", max_epochs=3)
+    whole = scored("whole", PAPER, FIVE, "validation")
     full_row("whole", whole)
-    for part in ("addresses", "overlap", "ngrams", "encoder", "joint"):
-        without = scored(f"without-{part}", PAPER, FIVE, "validation", max_epochs=3, architecture={part: False})
+    for part in ("addresses", "overlap", "coverage", "ngrams", "encoder", "relations", "second_network", "joint"):
+        without = scored(f"without-{part}", PAPER, FIVE, "validation", architecture={part: False})
         difference(f"without {part}", without, whole)
 
 

@@ -1,4 +1,4 @@
-"""Warm predictions with 15 messages and 10 candidates, none seen before, and the same in a fresh process.
+"""Warm predictions with a full context and 10 candidates, none seen before, and the same in a fresh process.
 
 python -m benchmarks.predict_speed RUN RELEASE
 """
@@ -18,7 +18,7 @@ selector, release = Selector.from_pretrained(sys.argv[1], device="cpu"), Release
 conversations, seen = [], set()
 for row in (row for language in release.languages for row in random_samples(release, language, "test", 60)):
     texts = {*row["responses_10"], *(turn["text"] for turn in row["context"])}
-    if len(row["context"]) == 15 and not texts & seen:
+    if len(row["context"]) == release.manifest["options"]["context"] and not texts & seen:
         conversations.append({"context": row["context"], "speaker": row["speaker"], "responses": row["responses_10"]})
         seen |= texts
 
