@@ -43,15 +43,12 @@ def train(
     how the work is done, and may change when a run is resumed.
     """
     kind = model_named(model)
+    _refuse_foreign_options(model, architecture or {}, settings)
     release, out, chosen_device = Release.open(dataset), Path(out), choose_device(device)
     context = context_length(release, context)
     init = runs.find_run(init) if init else None
     present = runs.config_to_resume(out)
     resumes_format_1 = present is not None and present["format_version"] == 1
-    if unknown := set(architecture or ()) - {field.name for field in fields(kind.Config)}:
-        raise MarsError(f"The model {model} has no {min(unknown)}. Leave that out, or choose another --model.")
-    if settings.get("encoder_rate") and not kind.settings.encoder_rate:
-        raise MarsError(f"The model {model} fine-tunes no encoder. Leave out --encoder-rate, or use --model encoder.")
 
     if init:
         start = runs.read_config(init)
@@ -76,6 +73,14 @@ def train(
         if not trained and processes.is_first:
             note(f"{out} is already trained.")
     return out
+
+
+def _refuse_foreign_options(model: str, architecture: dict[str, Any], settings: dict[str, Any]) -> None:
+    kind = model_named(model)
+    if unknown := set(architecture) - {field.name for field in fields(kind.Config)}:
+        raise MarsError(f"The model {model} has no {min(unknown)}. Leave that out, or choose another --model.")
+    if settings.get("encoder_rate") and not kind.settings.encoder_rate:
+        raise MarsError(f"The model {model} fine-tunes no encoder. Leave out --encoder-rate, or use --model encoder.")
 
 
 def _stages_after(

@@ -17,7 +17,7 @@ from mars_model.models.ranker.ranking import Ranking
 from mars_model.models.settings import Settings
 
 FEWEST_EPOCHS, MOST_EPOCHS = 2, 30
-FEWEST_SAMPLES_SEEN = 40_000
+FEWEST_SAMPLES_SEEN = 12_000
 
 
 class Ranker(Ranking, FrozenVectorModel):
