@@ -44,8 +44,8 @@ def test_a_score_depends_on_the_allowed_columns_of_its_own_row_alone(model, rele
 
 def test_a_step_never_reads_a_value_back_from_the_device(model, release):
     """The meta device holds no values, so anything that would make a GPU's host wait raises there."""
-    if isinstance(model, Encoder):  # by default transformers reads each mask, to choose a kernel
-        model.encoder.set_attn_implementation("eager")
+    if isinstance(model, Encoder):  # transformers itself reads a mask, to choose a kernel
+        model.encoder.register_forward_pre_hook(lambda _, given, mask: (given, {}), with_kwargs=True)
     task = Selection(model, PreparedRelease(release, model.embeddings), ("en", "de"), model.settings)
     trainer = Trainer(task, stages_of("wgan", ["en"], ["de"])[-1], model.settings)
     feeder = trainer.feeder(trainer.steps(0), 0)

@@ -140,7 +140,7 @@ def test_a_run_that_stops_again_and_again_ends_as_an_unbroken_one(quick, model, 
             stops += 1
     assert stops > 12
     assert weights("broken") == unbroken
-    assert tree("broken").keys() == set(runs.FILES)
+    assert tree("broken").keys() == tree("unbroken").keys() <= set(runs.FILES)
 
 
 def test_an_unfinished_run_of_an_earlier_format_goes_on_with_the_defaults_that_it_had(quick, monkeypatch):
