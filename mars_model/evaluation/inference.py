@@ -13,17 +13,19 @@ from mars_model.models.base import IMPOSSIBLE, Model, Output
 from mars_model.models.memory import OTHER_DEVICE, explaining_memory
 
 BATCH_TEXTS = 1_600  # samples times their messages and responses
+RESPONSES_AT_ONCE = 128  # of a sample, since the encoder's memory grows with their square
 
 
 def outputs(model: Model, inputs: Inputs, prepared: Any) -> Iterator[tuple[slice, Output]]:
     """In float32 on every device, so that their scores agree."""
     model.eval()
     size = max(BATCH_TEXTS // (inputs.context.shape[1] + inputs.responses.shape[1]), 1)
+    groups = np.split(inputs.responses, range(RESPONSES_AT_ONCE, inputs.responses.shape[1], RESPONSES_AT_ONCE), 1)
     for start in range(0, len(inputs), size):
         rows = slice(start, start + size)
         with torch.no_grad(), explaining_memory(OTHER_DEVICE):
-            output = model.output(inputs.take(rows), prepared)
-        yield rows, output
+            parts = [model.output(inputs.take(rows, some[rows]), prepared) for some in groups]
+        yield rows, Output(torch.cat([part.pairs for part in parts], 2), parts[0].addressees)
 
 
 def choose(model: Model, samples: Samples, prepared: Any = None) -> dict[int, Choices]:

@@ -122,8 +122,7 @@ class Encoder(Ranking):
         vectors, sums = [nothing], [nothing]
         token_places, text_places = np.zeros(lengths.sum() + 1, np.int64), np.zeros(len(lengths), np.int64)
 
-        group = np.digitize(lengths, CPU_LENGTHS if self.device.type == "cpu" else GPU_LENGTHS, right=True)
-        for texts in (np.flatnonzero((group == one) & (lengths > 0)) for one in np.unique(group[lengths > 0])):
+        for texts in _of_like_length(lengths, CPU_LENGTHS if self.device.type == "cpu" else GPU_LENGTHS):
             columns = np.arange(lengths[texts].max())
             is_token = columns < lengths[texts, None]
             padded = np.full(is_token.shape, self.embeddings.tokenizer.pad_token_id or 0)
@@ -155,6 +154,13 @@ def _tokens(
     language: str,
 ) -> pa.LargeListArray:
     return pa.concat_arrays([prepared.take(numbers), encoder.tokens(more, most)])
+
+
+def _of_like_length(lengths: np.ndarray, edges: Sequence[int]) -> list[np.ndarray]:
+    """The texts that have tokens, in groups."""
+    texts = np.flatnonzero(lengths)
+    group = np.digitize(lengths[texts], edges, right=True)
+    return [texts[group == one] for one in np.unique(group)]
 
 
 def _lengths(tokens: pa.LargeListArray) -> np.ndarray:

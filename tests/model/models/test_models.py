@@ -9,6 +9,7 @@ import torch
 
 from mars_corpus.release.numbers import TextNumbers
 from mars_model.data.samples import Inputs, input_arrays
+from mars_model.evaluation import inference
 from mars_model.models import MODELS, Encoder
 from mars_model.training.methods import stages_of
 from mars_model.training.optimizers import Muon
@@ -40,6 +41,13 @@ def test_a_score_depends_on_the_allowed_columns_of_its_own_row_alone(model, rele
             scores = logits(model, Inputs("en", list(number.numbers), **arrays))[0, :, 0]
             torch.testing.assert_close(scores, together[at, : len(scores), column], atol=1e-4, rtol=1e-4)
     assert together[7, 1].std() > 1e-3
+
+
+def test_many_responses_are_scored_in_groups(model, samples, monkeypatch):
+    inputs = samples.inputs.take(slice(3))
+    monkeypatch.setattr(inference, "RESPONSES_AT_ONCE", 4)
+    ((_, output),) = inference.outputs(model, inputs, model.prepare(inputs))
+    torch.testing.assert_close(output.pairs, logits(model, inputs), atol=1e-4, rtol=1e-4)
 
 
 def test_a_step_never_reads_a_value_back_from_the_device(model, release):
