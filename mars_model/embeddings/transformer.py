@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import torch
 from safetensors import SafetensorError
@@ -16,7 +14,7 @@ from mars_corpus.errors import MarsError
 from mars_corpus.support.hub import download
 from mars_model.data.ngrams import MAX_CHARACTERS
 from mars_model.embeddings.pretrained import find_model, quiet_transformers
-from mars_model.embeddings.vectors import CHUNK, Embeddings
+from mars_model.embeddings.vectors import Embeddings, numbered
 
 REMEDY = "Check the name and the connection, or give a model's folder to --encoder."
 CHOOSE_ANOTHER = "Give --encoder one such as FacebookAI/xlm-roberta-base."
@@ -46,13 +44,12 @@ class Transformer(Embeddings):
 
     def tokens(self, texts: Sequence[str], most: int) -> pa.LargeListArray:
         """Each text's token numbers, with the encoder's marks for the start and the end."""
-        lengths, parts = [0], [np.zeros(0, np.int32)]
-        for start in range(0, len(texts), CHUNK):
-            some = [text[:MAX_CHARACTERS] for text in texts[start : start + CHUNK]]
-            tokens = self.tokenizer(some, truncation=True, max_length=most, split_special_tokens=True)["input_ids"]
-            lengths += map(len, tokens)
-            parts.append(np.fromiter(chain.from_iterable(tokens), np.int32))
-        return pa.LargeListArray.from_arrays(np.cumsum(lengths), np.concatenate(parts))
+
+        def split(some: Sequence[str]) -> list[list[int]]:
+            starts = [text[:MAX_CHARACTERS] for text in some]
+            return self.tokenizer(starts, truncation=True, max_length=most, split_special_tokens=True)["input_ids"]
+
+        return pa.LargeListArray.from_arrays(*numbered(texts, split))
 
     def size(self, layers: int | None) -> int:
         """The number of its weights, found without loading them."""

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +19,16 @@ CHUNK = 20_000
 
 def words_of(text: str) -> list[str]:
     return WORD.findall(text[:MAX_CHARACTERS].lower())
+
+
+def numbered(texts: Sequence[str], split: Callable[[Sequence[str]], list[list[int]]]) -> tuple[np.ndarray, np.ndarray]:
+    """The bounds of each text, and the numbers that `split` gives for all of them in a row. It works in chunks."""
+    lengths, parts = [0], [np.zeros(0, np.int32)]
+    for start in range(0, len(texts), CHUNK):
+        units = split(texts[start : start + CHUNK])
+        lengths += map(len, units)
+        parts.append(np.fromiter(chain.from_iterable(units), np.int32))
+    return np.cumsum(lengths), np.concatenate(parts)
 
 
 class Bags(NamedTuple):
@@ -55,16 +65,9 @@ class Vectors(Embeddings, ABC):
         """[len(units), width]"""
 
     def bags(self, texts: Sequence[str], language: str) -> Bags:
-        lengths, parts = [0], [np.zeros(0, np.int32)]
-        for start in range(0, len(texts), CHUNK):
-            units = self.units(texts[start : start + CHUNK], language)
-            lengths += map(len, units)
-            parts.append(np.fromiter(chain.from_iterable(units), np.int32))
-        numbers = np.concatenate(parts)
+        bounds, numbers = numbered(texts, lambda some: self.units(some, language))
         used, columns = np.unique(numbers, return_inverse=True)
-        counts = sparse.csr_matrix(
-            (np.ones(len(columns), np.int8), columns, np.cumsum(lengths)), (len(texts), len(used))
-        )
+        counts = sparse.csr_matrix((np.ones(len(columns), np.int8), columns, bounds), (len(texts), len(used)))
         return Bags(counts, self.table(used).astype(np.float32))
 
     def embed(self, texts: Sequence[str], language: str) -> np.ndarray:
