@@ -140,7 +140,8 @@ def test_a_run_that_stops_again_and_again_ends_as_an_unbroken_one(quick, model, 
             stops += 1
     assert stops > 12
     assert weights("broken") == unbroken
-    assert tree("broken").keys() == tree("unbroken").keys() <= set(runs.FILES)
+    only_with_vector_files = {runs.STORED} if model == "encoder" else set()
+    assert tree("broken").keys() == set(runs.FILES) - only_with_vector_files
 
 
 def test_an_unfinished_run_of_an_earlier_format_goes_on_with_the_defaults_that_it_had(quick, monkeypatch):
