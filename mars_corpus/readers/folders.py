@@ -139,6 +139,8 @@ def _is_attachment(name: str, is_folder: bool, folder: _Folder) -> bool:
     if folder.holds_attachments:
         return True
     if is_folder:
+        if name == "chats" and "export_results.html" in entries:  # Telegram's HTML keeps the chats' pages there
+            return False
         return (
             (name in TELEGRAM_FOLDERS and any(marker in entries for marker in TELEGRAM_FILES))
             or (name in MATRIX_FOLDERS and "export.json" in entries)

@@ -20,6 +20,7 @@ from typing import IO, Any, NamedTuple, TypeVar
 from mars_corpus.errors import MarsError
 from mars_corpus.messages import Log
 from mars_corpus.options import BuildOptions
+from mars_corpus.readers.filenames import DAY_IN_NAME, without_dates_and_parts
 from mars_corpus.readers.folders import InputFile, check_size, open_archive
 
 MAX_WHOLE_BYTES = 256 * 2**20  # of a file that is read in one piece, through `text` or `lines`
@@ -27,7 +28,6 @@ MAX_LINE_CHARACTERS = 1_000_000
 HEAD_CHARACTERS = 16_384
 BLOCK_CHARACTERS = 2**20
 RUN_RECORDS = 20_000
-DAY_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?([01]\d)[-_.]?([0-3]\d)(?!\d)")
 DAY_IN_FOLDERS = re.compile(r"(?:^|/)(\d{4})[-/](\d\d)[-/](\d\d)$")
 DAY_IN_PATH = re.compile(r"(?:^|/)(\d{4})[-/](\d\d)/(?:\2-)?(\d\d)$")  # ddnet/2023/06/28.log
 DATE_FOLDERS = re.compile(r"(?:/(?:(?:19|20)\d\d(?:[-_.]?\d\d){0,2}|\d\d))+$")
@@ -85,6 +85,11 @@ class LogFile:
     def home(self) -> Path:
         """The folder, less any that only give the date."""
         return Path(DATE_FOLDERS.sub("", self.folder.as_posix()))
+
+    @cached_property
+    def channel(self) -> str:
+        """The channel that the path gives: the name less any date or part, or the folder if no more is left."""
+        return without_dates_and_parts(self.stem) or self.home.resolve().name.removesuffix(".zip") or self.stem
 
     @cached_property
     def day(self) -> str | None:

@@ -3,7 +3,8 @@
 import re
 from urllib.parse import unquote
 
-from mars_corpus.readers.logfile import DAY_IN_NAME, LogFile
+from mars_corpus.readers.filenames import DAY_IN_NAME, without_dates_and_parts
+from mars_corpus.readers.logfile import LogFile
 
 EXTENSIONS = re.compile(r"(?:\.(?:log|txt|text|weechatlog|irc|raw|ascii|old|yesterday|\d{1,3}))+$", re.IGNORECASE)
 EGGDROP_DAY = re.compile(r"\.(\d\d)([^\W\d]{3,4})(\d{4})$")
@@ -13,8 +14,8 @@ OTHER_DATES = re.compile(
 
 
 def channel_of(file: LogFile) -> str:
-    """A date is never part of it. A file that is named by its date alone is of its folder's channel."""
-    name = _without_dates(file.name) or unquote(file.home.resolve().name)
+    """A date is never part of it. A file that is named by a date or a number alone is of its folder's channel."""
+    name = _without_dates(file.name) or unquote(file.home.resolve().name.removesuffix(".zip"))
     if "#" in name:
         return name[name.index("#") :]
     if file.name.endswith(".weechatlog"):
@@ -31,4 +32,5 @@ def _without_dates(name: str) -> str:
     name = EXTENSIONS.sub("", DAY_IN_NAME.sub("\0", EGGDROP_DAY.sub("", unquote(name))))
     before, _, after = name.partition("\0")
     name = before.rstrip("-_. ") or EXTENSIONS.sub("", after).lstrip("-_. 0123456789")
-    return OTHER_DATES.sub("", EXTENSIONS.sub("", name)).rstrip("-_. ")
+    name = OTHER_DATES.sub("", EXTENSIONS.sub("", name)).rstrip("-_. ")
+    return name if "#" in name or without_dates_and_parts(name) else ""

@@ -30,7 +30,7 @@ def note_unused(file: LogFile, headings: Iterable[str], used: Iterable[str]) -> 
 
 def logs_of(file: LogFile, rows: Rows, like: Log | None = None, platform: str = "table") -> Iterator[Log]:
     times = TimeColumn(lambda: (_written_time(cells) for _, cells in rows() if cells), file.options.date_order)
-    default = like or Log(file.stem, None, [])
+    default = like or Log(file.channel, None, [])
     for run in file.own_runs(rows()):
         yield from _logs_of_run(file, run, times, default, platform)
 
