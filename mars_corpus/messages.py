@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+# "public": the export shows the room to be open to all. "private": it marks the room as closed, or its platform records
+# which rooms are open and it does not show this one to be. "unknown": the format cannot say.
 Access = Literal["public", "private", "unknown"]
 
 
@@ -15,6 +17,7 @@ class Origin(NamedTuple):
     reply_author: str | None = None  # looked up by `reply_id` if None; empty if the link gives no addressee
     mentions: list[tuple[str, str]] | None = None  # (as it stands in the text, the speaker whom it means)
     file: int = 0  # set by the build
+    thread: str | None = None  # names a conversation that is read apart from the rest of its channel, as a forum's post
 
 
 class Message(NamedTuple):
@@ -30,7 +33,9 @@ class Message(NamedTuple):
 
     def addressed(self, addressee: str, text: str) -> "Message":
         """As `_replace` would give it, in a third of the time."""
-        return Message(self.line, self.time, self.speaker, text, addressee, *self[5:])
+        return Message(
+            self.line, self.time, self.speaker, text, addressee, self.reply_to, self.day, self.bot, self.origin
+        )
 
     def as_record(self, channel: str) -> dict[str, Any]:
         """As `preview --jsonl` prints it."""

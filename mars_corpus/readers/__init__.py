@@ -29,7 +29,6 @@ READERS: tuple[Reader, ...] = (
     WHATSAPP,
     IRC,
 )
-IRC_PROGRAMS = ("irssi", "weechat", "znc", "eggdrop", "hexchat", "mirc", "supybot")  # other names for `irc`
 
 
 def choose_reader(file: LogFile, readers: Sequence[Reader] = READERS) -> Reader | None:
@@ -42,7 +41,7 @@ def choose_reader(file: LogFile, readers: Sequence[Reader] = READERS) -> Reader 
 
 
 def reader_named(name: str, readers: Sequence[Reader] = READERS) -> Reader:
-    known = dict.fromkeys(IRC_PROGRAMS, IRC) | {reader.name: reader for reader in reversed(readers)}
+    known = {reader.name: reader for reader in reversed(readers)}
     if name not in known:
         raise MarsError(f"Unknown format {name!r}. Choose from: {', '.join(reader.name for reader in readers)}.")
     return known[name]
