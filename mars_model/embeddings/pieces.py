@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 from mars_corpus.errors import MarsError
 from mars_model.data.ngrams import MAX_CHARACTERS
 from mars_model.embeddings.cache import cache_folder, cached
-from mars_model.embeddings.pretrained import find_model, quiet_transformers
+from mars_model.embeddings.pretrained import WEIGHTS_ONLY, find_model, set_up_transformers
 from mars_model.embeddings.vectors import Vectors
 from mars_model.extras import require_modules
 
@@ -98,9 +98,10 @@ class EncoderVectors(PieceVectors):
     @cached_property
     def _encoder(self) -> Any:
         require_modules("sentence_transformers")
-        quiet_transformers()
+        set_up_transformers()
         from sentence_transformers import SentenceTransformer
 
         with torch.random.fork_rng([]):  # whether the cache was warm must not change a seeded run
-            options = {"use_safetensors": True}
-            return SentenceTransformer(str(self.folder), device=str(self.device), model_kwargs=options).eval()
+            return SentenceTransformer(
+                str(self.folder), device=str(self.device), model_kwargs=dict(WEIGHTS_ONLY)
+            ).eval()

@@ -1,5 +1,6 @@
 """Finding a pretrained model: a folder, or a name on the Hub. Only safetensors are fetched, and no code."""
 
+import os
 from pathlib import Path
 
 from mars_corpus.errors import MarsError
@@ -8,6 +9,10 @@ from mars_corpus.support.hub import download
 from mars_model.extras import require_modules
 
 FILES = ["*.json", "*.txt", "*.model", "*.spm", "model*.safetensors", "*/model.safetensors"]
+WEIGHTS_ONLY = {
+    "use_safetensors": True,
+    "use_kernels": False,
+}  # for `from_pretrained`: no pickle, no kernel from the Hub
 
 
 def find_model(name: str, remedy: str, revision: str | None = None) -> tuple[Path, str]:
@@ -23,7 +28,9 @@ def find_model(name: str, remedy: str, revision: str | None = None) -> tuple[Pat
     return folder, found
 
 
-def quiet_transformers() -> None:
+def set_up_transformers() -> None:
+    """Quiet, and without kernels: they are code from the Hub, which a GPU or a model's own config can ask for."""
+    os.environ["USE_HUB_KERNELS"] = "NO"
     require_modules("transformers")
     from transformers.utils import logging
 

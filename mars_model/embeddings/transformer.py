@@ -13,7 +13,7 @@ from torch import nn
 from mars_corpus.errors import MarsError
 from mars_corpus.support.hub import download
 from mars_model.data.ngrams import MAX_CHARACTERS
-from mars_model.embeddings.pretrained import find_model, quiet_transformers
+from mars_model.embeddings.pretrained import WEIGHTS_ONLY, find_model, set_up_transformers
 from mars_model.embeddings.vectors import Embeddings, numbered
 
 REMEDY = "Check the name and the connection, or give a model's folder to --encoder."
@@ -22,7 +22,7 @@ CHOOSE_ANOTHER = "Give --encoder one such as FacebookAI/xlm-roberta-base."
 
 class Transformer(Embeddings):
     def __init__(self, name: str, revision: str | None = None) -> None:
-        quiet_transformers()
+        set_up_transformers()
         from transformers import AutoTokenizer
 
         is_local = Path(name).is_dir()
@@ -65,7 +65,7 @@ class Transformer(Embeddings):
         """
         from transformers import AutoModel
 
-        options = {"use_safetensors": True, "trust_remote_code": False, "dtype": torch.float32}
+        options = WEIGHTS_ONLY | {"trust_remote_code": False, "dtype": torch.float32}
         with self._reading("weights"):
             network, report = AutoModel.from_pretrained(
                 self.folder, config=self._with_layers(layers), output_loading_info=True, **options

@@ -21,7 +21,7 @@ from mars_corpus.support.files import digest_of
 from mars_corpus.support.hub import hub_errors
 from mars_model.data.samples import load_samples, marks_as_text
 from mars_model.embeddings.cache import cache_folder, cached
-from mars_model.embeddings.pretrained import find_model, quiet_transformers
+from mars_model.embeddings.pretrained import WEIGHTS_ONLY, find_model, set_up_transformers
 
 DEFAULT_MODEL = "Helsinki-NLP/opus-mt-{source}-{target}"
 REMEDY = (
@@ -78,14 +78,14 @@ class Translator:
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
-        quiet_transformers()
+        set_up_transformers()
         from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
         # Where a repository has only a pickle, transformers fetches the Hub's safetensors conversion by name.
         weights = str(self.folder) if any(self.folder.glob("*.safetensors")) else self.name
         try:
             with hub_errors(f"load {self.name}", self.remedy):
-                model = AutoModelForSeq2SeqLM.from_pretrained(weights, use_safetensors=True, trust_remote_code=False)
+                model = AutoModelForSeq2SeqLM.from_pretrained(weights, trust_remote_code=False, **WEIGHTS_ONLY)
                 return model.to(self.device).eval(), AutoTokenizer.from_pretrained(self.folder, trust_remote_code=False)
         except ValueError:
             raise MarsError(f"{self.name} is not a translation model that transformers can run. {REMEDY}") from None
