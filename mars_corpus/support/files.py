@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from secrets import token_hex
 from typing import Any
 
 from mars_corpus.errors import MarsError
@@ -18,6 +19,9 @@ DESKTOP_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 AT_FDCWD, RENAME_EXCHANGE = -100, 2
 SIGNED_BYTES = 1_000
+UNFINISHED = ".mars-part"  # ends the name of a file that is being written
+LONGEST_STEM = 50  # characters of a file's name that its unfinished copy keeps
+STREAM_FOLDERS = Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd")
 
 
 def digest_of(value: Any) -> str:
@@ -32,13 +36,29 @@ def file_digest(path: Path) -> str:
 
 @contextmanager
 def written_aside(path: Path) -> Iterator[Path]:
-    """Yield a path to write to, which replaces `path` once the block has ended well."""
-    aside = path.with_name(f".{path.name}.part")
+    """The one writer of files. It yields a path to write to, which replaces `path` once the block has ended well.
+
+    Each writer gets a path of its own. A link is followed, a file's mode is kept, and a stream is written directly.
+    """
+    if is_stream(path):
+        yield path
+        return
+    path = path.resolve()
+    aside = path.with_name(f".{path.name[:LONGEST_STEM]}.{token_hex(4)}{UNFINISHED}")
     try:
+        if path.exists():
+            aside.touch(0o600)
         yield aside
+        if path.exists():
+            shutil.copymode(path, aside)
         aside.replace(path)
     finally:
         aside.unlink(missing_ok=True)
+
+
+def is_stream(path: Path) -> bool:
+    """Whether it is a device, a pipe or a file that the shell has opened for us, as /dev/stdout is."""
+    return path.absolute().parent in STREAM_FOLDERS or (path.exists() and not path.is_file() and not path.is_dir())
 
 
 def link_or_copy(source: Path, target: Path) -> None:
@@ -69,6 +89,8 @@ def locked(folder: Path) -> Iterator[None]:
     except Timeout:
         raise MarsError(f"Another command is writing to {folder}. Wait for it, or choose another --out.") from None
     try:
+        for left_by_a_kill in folder.rglob(f".*{UNFINISHED}"):
+            left_by_a_kill.unlink()
         yield
     finally:
         with suppress(OSError):
@@ -109,13 +131,20 @@ def _exchange(first: Path, second: Path) -> bool:
 
 def check_replaceable(path: Path, signature: str, what: str) -> None:
     """Only an empty file may be replaced, or an earlier one of ours, whose start holds `signature`."""
-    if not path.parent.is_dir():
-        raise MarsError(f"There is no folder {path.parent}. Make it, or choose another file.")
-    if path.exists():
+    if not path.resolve().parent.is_dir():
+        raise MarsError(f"There is no folder {path.resolve().parent}. Make it, or choose another file.")
+    if path.exists() and not is_stream(path):
         with path.open("rb") as file:
             start = file.read(SIGNED_BYTES)
         if start and signature.encode() not in start:
             raise MarsError(f"{path} exists and is not {what} of ours. Choose another file.")
+
+
+def check_distinct(*paths: Path | None) -> None:
+    """Refuses two options that name one file."""
+    files = [path.resolve() for path in paths if path and not is_stream(path)]
+    if twice := [file for file in files if files.count(file) > 1]:
+        raise MarsError(f"{twice[0]} is named twice, so one would overwrite the other. Give each its own file.")
 
 
 def read_versioned(path: Path, name: str, newest: int) -> dict[str, Any]:
@@ -137,4 +166,4 @@ def is_vacant(folder: Path) -> bool:
     """True of a missing or empty folder, and of one whose first write was cut short."""
     if not folder.is_dir():
         return not folder.exists()
-    return all(path.name in DESKTOP_LITTER or path.match(".*.json.part") for path in folder.iterdir())
+    return all(path.name in DESKTOP_LITTER or path.match(".*.json*part") for path in folder.iterdir())

@@ -9,7 +9,7 @@ import click
 from mars_corpus.commands.reading import build_options, reading_options
 from mars_corpus.errors import MarsError
 from mars_corpus.support.console import note, progress
-from mars_corpus.support.files import check_replaceable, write_text, written_aside
+from mars_corpus.support.files import check_distinct, check_replaceable, write_text, written_aside
 from mars_model.commands import options
 
 if TYPE_CHECKING:
@@ -40,8 +40,7 @@ def threads(
     from mars_model.threads import page
     from mars_model.threads.transcript import entries_of, terminal_lines
 
-    if out and out.resolve() in (log.resolve(), html and html.resolve()):
-        raise MarsError(f"{out} is also the log or the page. Choose another file for --out.")
+    check_distinct(log, out, html)
     if out:
         check_replaceable(out, '"link_probability": ', "a list of answers")
     if html:
