@@ -21,6 +21,7 @@ from mars_corpus.readers import READERS, Reader, reader_named
 from mars_corpus.readers.folders import walk
 from mars_corpus.release import INVENTORY, Release
 from mars_corpus.release.writing import finish_release, new_release, replaceable_release
+from mars_corpus.samples.splits import is_split_into_folders
 from mars_corpus.support.console import progress
 from mars_corpus.support.files import file_digest
 from mars_corpus.support.workers import Workers, default_workers
@@ -50,9 +51,10 @@ def build(
         reader_named(options.format, (*readers, *READERS))
     replaceable_release(out)
     total = count_files(logs, out)
+    by_folder = not (options.split or options.split_at) and is_split_into_folders(file.name for file in walk(logs, out))
 
     with new_release(out) as folder:
-        job = Job(options, (*readers, *READERS), scratch=folder.parent)
+        job = Job(options, (*readers, *READERS), scratch=folder.parent, splits_by_folder=by_folder)
         takedown = plan_takedown(job, walk(logs, out), total, workers)
         job = replace(job, takedown=takedown, rules=reuse.rules_digest(options, takedown))
         earlier = None if readers else reuse.reusable(replaceable_release(out))  # their code is not in the digest
@@ -65,9 +67,9 @@ def build(
             tasks = file_tasks(walk(logs, out), inventory, workers)
             _read(pool, tasks, total, plan, channels, folder / INVENTORY)
             _sample_channels(pool, channels, plan)
+            planned = list(plan.shards())
             if not account.fates["samples"][KEPT]:
                 raise MarsError(f"No samples in {logs}: {account.why_nothing()}")
-            planned = list(plan.shards())
             written = write_all(pool, planned, earlier, folder)
 
         documents = (document for shard in planned for document in shard.documents)
@@ -75,7 +77,9 @@ def build(
             shard.key: [one.path for one in pair] for shard, pair in zip(planned, written, strict=True) if shard.key
         }
         details = {
-            "options": options.for_manifest(people_excluded=takedown.people_found if takedown else 0),
+            "options": options.for_manifest(takedown.people_found if takedown else 0, plan.languages),
+            "split_by_folder": by_folder,
+            "unconfirmed_channels": sorted(plan.unconfirmed_channels),
             "model_written": model_written,
             "crawled_from_ubuntu": all(one.site_day and is_from_the_site(one.site_day.where.path) for one in documents),
             **account.for_manifest(),

@@ -1,5 +1,6 @@
 """Everything that decides what a build holds."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from typing import Any
@@ -11,6 +12,7 @@ from mars_corpus.errors import MarsError
 __all__ = ["PAPER_LANGUAGES", "PROTOCOLS", "BuildOptions", "known_languages"]
 
 PAPER_LANGUAGES = ("en", "it", "hr", "de", "pt", "sl", "pl", "nl", "es", "sv", "ru", "fr")
+DEFAULT_SPLIT = (90, 5, 5)
 PROTOCOLS = ("paper", "hard", "speaker")
 COLUMN_ROLES = ("time", "speaker", "text", "channel", "date", "addressee", "speaker_id", "id", "reply_to")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
@@ -19,10 +21,10 @@ MAX_CONTEXT = 100
 
 @dataclass(frozen=True)
 class BuildOptions:
-    split: tuple[float, ...] = (90, 5, 5)
+    split: tuple[float, ...] | None = None  # in percent; by default, as the logs' folders give it, or else 90/5/5
     split_at: tuple[str, str] | None = None  # the first days of validation and of test; overrules `split`
     seed: int = 0
-    languages: tuple[str, ...] = PAPER_LANGUAGES
+    languages: tuple[str, ...] = ()  # by default, the paper's for Ubuntu's site, and any for other logs
     context: int = 15
     min_addressed: int = 10
     protocol: str = "paper"
@@ -44,13 +46,19 @@ class BuildOptions:
         self._check_sampling()
         self._check_reading()
 
-    def for_manifest(self, people_excluded: int) -> dict[str, Any]:
+    @property
+    def shares(self) -> tuple[float, ...]:
+        """Of train, validation and test, in percent."""
+        return DEFAULT_SPLIT if self.split is None else self.split
+
+    def for_manifest(self, people_excluded: int, languages: Sequence[str]) -> dict[str, Any]:
         """It counts the excluded people and does not name them."""
-        return asdict(self) | {"split": list(map(float, self.split)), "exclude_nicks": people_excluded}
+        settled = {"split": list(map(float, self.shares)), "languages": list(languages)}
+        return asdict(self) | settled | {"exclude_nicks": people_excluded}
 
     def _check_split(self) -> None:
-        if len(self.split) != 3 or min(self.split) < 0 or not abs(sum(self.split) - 100) < 1e-6:
-            shares = "/".join(f"{share:g}" for share in self.split)
+        if len(self.shares) != 3 or min(self.shares) < 0 or not abs(sum(self.shares) - 100) < 1e-6:
+            shares = "/".join(f"{share:g}" for share in self.shares)
             raise MarsError(f"--split {shares} must be three shares that sum to 100, such as 90/5/5.")
         if self.split_at and not (all(map(_is_day, self.split_at)) and self.split_at[0] <= self.split_at[1]):
             raise MarsError("--split-at takes two days as YYYY-MM-DD: the first of validation, then the first of test.")

@@ -1,5 +1,6 @@
 """`publish`: an audited release goes to the Hugging Face Hub."""
 
+import re
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,11 +10,13 @@ from mars_corpus.audit.auditor import audit
 from mars_corpus.errors import MarsError
 from mars_corpus.release import CARD, MANIFEST, Release
 from mars_corpus.release.card import render_card
+from mars_corpus.release.schema import SPLITS
 from mars_corpus.support.files import HUB_NAME, write_text
 from mars_corpus.support.hub import require_token
 from mars_corpus.support.uploads import Upload
 
 SHARDS = "*/*-[0-9]*-*.parquet"
+OPEN_FORMATS = {"ubuntu", "slack", "telegram"}  # of which releases before version 3 took only what is public
 
 
 class Published(NamedTuple):
@@ -23,11 +26,22 @@ class Published(NamedTuple):
 
 
 def publish(
-    release: Release, name: str, *, public: bool = False, dry_run: bool = False, replace_history: bool = False
+    release: Release,
+    name: str,
+    *,
+    public: bool = False,
+    dry_run: bool = False,
+    replace_history: bool = False,
+    confirm_channels: bool = False,
 ) -> Published:
-    """A dry run audits, and contacts no one."""
+    """A dry run audits, and contacts no one. `confirm_channels` vouches for the `unconfirmed_channels`."""
     if not HUB_NAME.fullmatch(name):
         raise MarsError(f"{name} is no name on the Hub. Give it as NAMESPACE/NAME, such as you/m-ars.")
+    if public and not confirm_channels and (channels := unconfirmed_channels(release)):
+        raise MarsError(
+            f"The logs do not show that everyone could read these channels: {', '.join(channels)}. "
+            "If all of them may be public, add --confirm-channels. If not, build again without the others."
+        )
     if not dry_run:
         require_token()
     result = audit(release)
@@ -52,6 +66,23 @@ def publish(
     return Published(address, sizes, len(result.suspects))
 
 
+def unconfirmed_channels(release: Release) -> list[str]:
+    """Those that are not known to be open to all. A release before version 3 tells only which formats it has."""
+    manifest = release.manifest
+    if "unconfirmed_channels" in manifest:
+        return manifest["unconfirmed_channels"]
+    if OPEN_FORMATS.issuperset(manifest.get("formats", ())) and not manifest["options"].get("include_private"):
+        return []
+    tables = (
+        table
+        for language in release.languages
+        for split in SPLITS
+        for table in release.tables(language, split, ["document"])
+    )
+    documents = {name for table in tables for name in table["document"].unique().to_pylist()}
+    return sorted({re.sub(r"^[^/]*/|~\d+$", "", name) for name in documents})
+
+
 def _what_is_now_hidden(new: dict[str, Any], old: dict[str, Any]) -> str:
     """What the new release keeps back and the old one may not have.
 
@@ -67,5 +98,5 @@ def _what_is_now_hidden(new: dict[str, Any], old: dict[str, Any]) -> str:
     if before.get("include_private") and not now["include_private"]:
         return "This release leaves out private chats that the last one holds"
     if old.get("format_version", 1) < new["format_version"]:
-        return "This release masks keys and phone numbers that the last one shows"
+        return "This release masks personal data that the last one may show"
     return ""

@@ -45,7 +45,10 @@ def assemble(logs: Iterable[Log], irc: bool, min_addressed: int, dropped: Counte
 
 
 def _in_order(logs: Sequence[Log]) -> list[Message]:
-    """One day's messages. Where they have no exact times, each file keeps its order, and the earlier comes first."""
+    """One day's messages by time, with each thread's together.
+
+    Where they have no exact times, each file keeps its order, and the earlier file comes first.
+    """
     files = [
         [message for log in group for message in log.messages]
         for _, group in groupby(logs, lambda log: log.messages[0].origin.file)
@@ -53,7 +56,10 @@ def _in_order(logs: Sequence[Log]) -> list[Message]:
     if any(message.origin.instant is None for messages in files for message in messages):
         files.sort(key=lambda messages: messages[0].time)
         return [message for messages in files for message in messages]
-    return sorted((message for messages in files for message in messages), key=_instant)
+    threads: dict[str | None, list[Message]] = defaultdict(list)
+    for message in sorted((message for messages in files for message in messages), key=_instant):
+        threads[message.origin.thread].append(message)
+    return [message for thread in threads.values() for message in thread]
 
 
 def _instant(message: Message) -> float:

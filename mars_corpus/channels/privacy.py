@@ -11,6 +11,12 @@ PRIVATE = "private conversation"
 GROUP = 3  # people
 CROWD = 8  # so many on one day outweigh a log's being named after one of them
 CHANNEL_SIGNS = ("#", "&")
+PRIVATE_NAME = re.compile(
+    r"#?mpdm-"  # Slack's group messages
+    r"|[DG](?=[A-Z]*\d)[A-Z\d]{8,11}$"  # the ids of Slack's direct messages and private groups
+    r"|[a-z\d]{26}__[a-z\d]{26}$"  # Mattermost's direct messages
+    r"|(?i:(?:group[ _-]?)?dms?|direct(?:[ _-]?messages?)?|private)(?![^\W_])"
+)
 
 
 @dataclass
@@ -18,6 +24,8 @@ class Evidence:
     said_private: bool = False
     has_channel_sign: bool = False
     said_public: bool = False
+    named_as_private: bool = False
+    said_less_than_public: bool = False  # by any of its logs
     named_after_a_speaker: bool = False  # as IRC clients name the log of a private conversation
     has_crowd: bool = False
     has_group: bool = False
@@ -30,6 +38,8 @@ class Evidence:
             said_private=log.access == "private",
             has_channel_sign=log.channel.startswith(CHANNEL_SIGNS),
             said_public=log.access == "public",
+            named_as_private=log.access != "public" and bool(PRIVATE_NAME.match(log.channel)),
+            said_less_than_public=log.access != "public",
         )
         if not irc:
             evidence.people = set(sorted(set(person.values()))[:GROUP])
@@ -45,15 +55,24 @@ class Evidence:
         self.said_private |= other.said_private
         self.has_channel_sign |= other.has_channel_sign
         self.said_public |= other.said_public
+        self.named_as_private |= other.named_as_private
+        self.said_less_than_public |= other.said_less_than_public
         self.named_after_a_speaker |= other.named_after_a_speaker
         self.has_crowd |= other.has_crowd
         self.has_group |= other.has_group
         self.people = set(sorted(self.people | other.people)[:GROUP])
 
+    def keep_people_apart(self) -> None:
+        """For a file that may be a chat of its own: its people add to no other file's."""
+        self.has_group |= len(self.people) >= GROUP
+        self.people = set()
+
     def why_private(self, needs_proof: bool) -> str:
         """Empty for a channel that may go in."""
         if self.said_private:
-            return "its export marks it as private"
+            return "its export does not show that it is open to all"
+        if self.named_as_private:
+            return "it is named as private chats are"
         if self.has_channel_sign or self.has_crowd:
             return ""
         if self.named_after_a_speaker:

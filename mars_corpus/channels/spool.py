@@ -18,6 +18,7 @@ ORIGIN = pa.struct(
         ("reply_id", pa.string()),
         ("reply_author", pa.string()),
         ("mentions", pa.list_(pa.list_(pa.string()))),
+        ("thread", pa.string()),
     ]
 )
 
@@ -63,7 +64,10 @@ def read_logs(channel: str, pieces: Sequence[Piece]) -> Iterator[Log]:
 
 
 def _log(channel: str, piece: Piece, rows: pa.RecordBatch) -> Log:
-    origins = map(Origin, *(column.to_pylist() for column in rows["origin"].flatten()), repeat(piece.file))
+    stored = (
+        repeat(piece.file) if name == "file" else rows["origin"].field(name).to_pylist() for name in Origin._fields
+    )
+    origins = map(Origin, *stored)
     columns = (rows["message"].field(name).to_pylist() for name in Message._fields if name != "origin")
     people = json.loads(rows["people"][0].as_py())
     messages = list(map(Message, *columns, origins))

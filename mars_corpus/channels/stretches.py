@@ -18,11 +18,13 @@ class ChannelKey(NamedTuple):
     name: str
     home: str
     format: str
+    given_split: str = ""  # by its folder
 
 
 class Stretch(NamedTuple):
     channel: ChannelKey
     pieces: list[Piece]
+    is_public: bool = False  # by what all its channel's logs say
 
     @property
     def messages(self) -> int:
@@ -40,13 +42,13 @@ class Channel:
 
     def stretches(self, key: ChannelKey, split_at: Sequence[str] = ()) -> Iterator[Stretch]:
         """Counted from the first day, so later days change no earlier stretch. None crosses a `split_at` day."""
-        pieces = sorted(self.pieces, key=_day)
+        pieces, is_public = sorted(self.pieces, key=_day), not self.evidence.said_less_than_public
         for _, in_split in groupby(pieces, lambda piece: piece.day and bisect_right(split_at, piece.day)):
-            stretch, messages = Stretch(key, []), 0
+            stretch, messages = Stretch(key, [], is_public), 0
             for day, group in groupby(in_split, _day):
                 if messages >= STRETCH_MESSAGES:
                     yield stretch
-                    stretch, messages = Stretch(key, []), 0
+                    stretch, messages = Stretch(key, [], is_public), 0
                 of_day = Stretch(key, list(group))
                 if of_day.messages > MAX_DAY_MESSAGES:
                     raise MarsError(

@@ -19,10 +19,20 @@ def _shares(_ctx: click.Context, _param: click.Parameter, value: str | None) -> 
 @click.option(
     "--out", default="m-ars", show_default=True, type=click.Path(path_type=Path), help="The release's folder."
 )
-@click.option("--split", callback=_shares, metavar="90/5/5", help="Documents for train/validation/test, in percent.")
+@click.option(
+    "--split",
+    callback=_shares,
+    metavar="90/5/5",
+    help="Train/validation/test, in percent. [default: by the folders train, dev and test, or 90/5/5]",
+)
 @click.option("--split-at", nargs=2, metavar="DAY DAY", help="Split by date: the first days of validation and of test.")
 @click.option("--seed", default=0, show_default=True, help="Decides the splits and the false responses.")
-@click.option("--languages", callback=comma_list, metavar="de,it", help="langdetect's codes. [default: the paper's 12]")
+@click.option(
+    "--languages",
+    callback=comma_list,
+    metavar="de,it",
+    help="langdetect's codes. [default: all; for Ubuntu's site, the paper's 12]",
+)
 @click.option("--context", default=15, show_default=True, help="Messages before each response.")
 @click.option("--min-addressed", default=10, show_default=True, help="Addressed messages that a document needs.")
 @click.option("--protocol", type=click.Choice(["paper", "hard", "speaker"]), default="paper", show_default=True)

@@ -9,17 +9,16 @@ from mars_corpus.support.console import print_table
 @click.argument("name", metavar="NAMESPACE/NAME")
 @click.argument("release", default="m-ars", type=click.Path(path_type=Path))
 @click.option("--public", is_flag=True, help="Let anyone read it. [default: private]")
+@click.option("--confirm-channels", is_flag=True, help="Vouch that the channels which --public lists may be public.")
 @click.option("--dry-run", is_flag=True, help="Audit, and list what would be uploaded.")
 @click.option("--replace-history", is_flag=True, help="Delete the repository's earlier commits and tags, for good.")
-def publish(name: str, release: Path, public: bool, dry_run: bool, replace_history: bool) -> None:
+def publish(name: str, release: Path, public: bool, dry_run: bool, **choices: bool) -> None:
     """Audit the folder RELEASE (default m-ars) and upload it to the Hugging Face Hub."""
     from mars_corpus.audit import publishing as library
     from mars_corpus.release import Release
 
     opened = Release(release)
-    address, sizes, suspects = library.publish(
-        opened, name, public=public, dry_run=dry_run, replace_history=replace_history
-    )
+    address, sizes, suspects = library.publish(opened, name, public=public, dry_run=dry_run, **choices)
     if dry_run:
         print_table("Files", ["path", "bytes"], sizes.items())
     click.echo(

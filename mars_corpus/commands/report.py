@@ -14,6 +14,8 @@ def print_report(built: Built) -> None:
     print_sizes(release)
     print_account(release.manifest["account"])
     notes = list(built.notes)
+    if release.manifest["split_by_folder"]:
+        notes.append("The splits are those of the logs' folders. --split or --split-at makes new ones.")
     if missing := [code for code in release.manifest["options"]["languages"] if code not in release.languages]:
         notes.append(f"No data for: {', '.join(missing)}.")
     for line in (*notes, f"Wrote {release.folder} (fingerprint {release.fingerprint})."):

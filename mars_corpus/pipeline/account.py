@@ -8,6 +8,7 @@ from typing import Any
 from mars_corpus.channels.privacy import PRIVATE
 from mars_corpus.pipeline.inventory import DocumentSummary, FileEntry, Outcome
 from mars_corpus.pipeline.sampling import IN_DROPPED_DOCUMENT
+from mars_corpus.readers.advice import Advice
 
 KEPT = "kept"
 MOST_NOTES = 20  # of each kind
@@ -28,6 +29,8 @@ class Account:
         self._damaged_characters = 0
         self._first_damaged = ""
         self._file_notes: dict[str, None] = {}
+        self._advice: dict[str, str] = {}  # the first of each kind
+        self._advised_files: Counter[str] = Counter()
         self._private_notes: list[str] = []
 
     def add_file(self, entry: FileEntry, notes: Iterable[str], is_spooled: bool) -> None:
@@ -42,6 +45,10 @@ class Account:
         if entry.damaged:
             self._damaged_characters += entry.damaged
             self._first_damaged = self._first_damaged or entry.name
+
+    def add_advice(self, advice: Advice) -> None:
+        self._advice.setdefault(advice.kind, advice.text)
+        self._advised_files[advice.kind] += 1
 
     def add_spooled_file(self, format_name: str, is_private: bool) -> None:
         self.fates["files"][PRIVATE if is_private else KEPT] += 1
@@ -60,7 +67,8 @@ class Account:
         self.fates["documents"]["same as an earlier one"] += 1
         self.fates["lines"][IN_DROPPED_DOCUMENT] += document.counts.messages
 
-    def add_document(self, document: DocumentSummary, dropped_samples: Mapping[str, int]) -> None:
+    def add_document(self, document: DocumentSummary, split: str, dropped_samples: Mapping[str, int]) -> None:
+        self.statistics[document.language][split].update(document.counts._asdict())
         self.fates["documents"][KEPT] += 1
         self.fates["lines"][KEPT] += document.counts.messages
         self.fates["samples"].update({KEPT: document.counts.samples, **dropped_samples})
@@ -76,7 +84,11 @@ class Account:
 
     def notes(self) -> list[str]:
         """They name files and channels that were left out, so they stay out of the release."""
-        notes = _first(list(self._file_notes), "notes on files") + _first(self._private_notes, "private chats")
+        advice = [
+            self._advice[kind] + (f" That holds for {files:,} files in all." if files > 1 else "")
+            for kind, files in self._advised_files.most_common()
+        ]
+        notes = _first([*advice, *self._file_notes], "notes on files") + _first(self._private_notes, "private chats")
         if self._private_notes:
             notes.append("If everyone in them agrees, --include-private reads private chats too.")
         if self._damaged_characters:

@@ -45,6 +45,8 @@ class Channels:
 
     def add(self, result: FileResult) -> None:
         self.account.add_file(result.entry, result.notes, is_spooled=bool(result.channels))
+        if result.advice:
+            self.account.add_advice(result.advice)
         if result.channels:
             self.files.append((result.entry.format, list(result.channels)))
         for key, channel in result.channels.items():

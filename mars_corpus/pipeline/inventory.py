@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -30,6 +30,9 @@ class DocumentSummary(NamedTuple):
     language: str
     content: str  # a digest, to notice the same log under two names
     counts: Counts
+    given_split: str = ""  # by its folder
+    follows: Sequence[str] = ()  # the `content` of each document that its lead-in is from
+    unconfirmed_channel: str = ""  # its channel, unless that is known to be open to all
 
 
 @dataclass

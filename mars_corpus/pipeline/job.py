@@ -20,6 +20,7 @@ class Job:
     takedown: Takedown | None = None
     rules: str = ""  # a digest of all that decides what becomes of a file, the file aside
     needs_times: bool = True
+    splits_by_folder: bool = False
 
 
 def batches(items: Iterable[Item], weight: Callable[[Item], int], enough: int, most: int = 64) -> Iterator[list[Item]]:

@@ -1,13 +1,14 @@
 """Which documents go into which shard. Shards fill in order of date, so a new day changes only the last ones."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from mars_corpus.options import BuildOptions
+from mars_corpus.options import PAPER_LANGUAGES, BuildOptions
 from mars_corpus.pipeline.account import Account
-from mars_corpus.pipeline.inventory import Counts, Outcome
+from mars_corpus.pipeline.inventory import Counts, DocumentSummary, Outcome
+from mars_corpus.pipeline.sampling import sample_alone
 from mars_corpus.readers.folders import InputFile
 from mars_corpus.release.schema import SPLITS
 from mars_corpus.samples.shards import ScratchRow
@@ -51,40 +52,76 @@ class PlannedShard:
         return digest_of([self.language, self.split, self.number, keys])[:32]
 
 
+class _Kept(NamedTuple):
+    summary: DocumentSummary
+    dropped_samples: Mapping[str, int]
+    row: ScratchRow | None
+    site_day: SiteDay | None
+
+
 class Plan:
     def __init__(self, options: BuildOptions, account: Account) -> None:
         self.options, self.account = options, account
-        self.documents: dict[str, list[PlannedDocument]] = defaultdict(list)  # by language
+        self.unconfirmed_channels: set[str] = set()
+        self._kept: dict[str, list[_Kept]] = defaultdict(list)  # by language
         self._contents: set[str] = set()
+        self._has_site_days = False
+
+    @property
+    def languages(self) -> list[str]:
+        """Those that were asked for. By default the paper's if there are days of the site, and all that were found."""
+        if self.options.languages:
+            return list(self.options.languages)
+        papers = [language for language in PAPER_LANGUAGES if self._has_site_days or language in self._kept]
+        return papers + sorted(self._kept.keys() - papers)
 
     def add(self, outcome: Outcome, rows: Sequence[ScratchRow], site_day: SiteDay | None = None) -> None:
+        self._has_site_days |= bool(site_day)
         for at, document in enumerate(outcome.documents):
             if document.content in self._contents:
                 self.account.add_duplicate(document)
                 continue
             self._contents.add(document.content)
-            self.account.add_document(document, outcome.dropped_samples[at])
-            planned = PlannedDocument(document.name, document.counts, rows[at] if rows else None, site_day)
-            self.documents[document.language].append(planned)
+            if document.unconfirmed_channel:
+                self.unconfirmed_channels.add(document.unconfirmed_channel)
+            kept = _Kept(document, outcome.dropped_samples[at], rows[at] if rows else None, site_day)
+            self._kept[document.language].append(kept)
 
     def shards(self) -> Iterator[PlannedShard]:
         """Two different logs of one channel and day may overlap, so they share a split; the second is `name~2`."""
         taken: Counter[str] = Counter()
-        for language in self.options.languages:
-            documents = sorted(self.documents[language], key=lambda document: document.name)
-            with_samples = {document.name for document in documents if document.counts.samples}
-            splits = assign_splits((document.name for document in documents), with_samples, self.options)
-            for split in SPLITS:
+        for language in self.languages:
+            for split, documents in self._by_split(language).items():
                 shard, messages = PlannedShard(language, split, 0), 0
-                for document in (document for document in documents if splits[document.name] == split):
+                contents = {kept.summary.content for kept in documents}
+                for kept in documents:
                     if messages >= SHARD_MESSAGES:
                         yield shard
                         shard, messages = PlannedShard(language, split, shard.number + 1), 0
-                    taken[document.name] += 1
-                    if taken[document.name] > 1:
-                        document = document._replace(name=f"{document.name}~{taken[document.name]}")
-                    shard.documents.append(document)
-                    messages += document.counts.messages
-                    self.account.statistics[language][split].update(document.counts._asdict())
+                    if not contents.issuperset(kept.summary.follows):
+                        kept = self._without_lead_in(kept)
+                    name, counts = kept.summary.name, kept.summary.counts
+                    taken[name] += 1
+                    name = f"{name}~{taken[name]}" if taken[name] > 1 else name
+                    shard.documents.append(PlannedDocument(name, counts, kept.row, kept.site_day))
+                    messages += counts.messages
+                    self.account.add_document(kept.summary, split, kept.dropped_samples)
                 if shard.documents:
                     yield shard
+
+    def _by_split(self, language: str) -> dict[str, list[_Kept]]:
+        documents = sorted(self._kept.get(language, ()), key=lambda kept: kept.summary.name)
+        free = [kept.summary for kept in documents if not kept.summary.given_split]
+        with_samples = {summary.name for summary in free if summary.counts.samples}
+        splits = assign_splits((summary.name for summary in free), with_samples, self.options)
+        by_split: dict[str, list[_Kept]] = {split: [] for split in SPLITS}
+        for kept in documents:
+            by_split[kept.summary.given_split or splits[kept.summary.name]].append(kept)
+        return by_split
+
+    def _without_lead_in(self, kept: _Kept) -> _Kept:
+        """For a document that ends up apart from those before it, as when one of them fills an empty split."""
+        assert kept.row
+        dropped: Counter[str] = Counter()
+        row, counts = sample_alone(kept.row, self.options, dropped)
+        return _Kept(kept.summary._replace(counts=counts), dropped, row, None)

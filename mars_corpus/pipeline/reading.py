@@ -16,19 +16,24 @@ from mars_corpus.channels.repeats import without_playback
 from mars_corpus.channels.stretches import Channel, ChannelKey
 from mars_corpus.documents.addresses import Roster, count_addressed
 from mars_corpus.documents.document import Document, clean_log, finish, without_empty
-from mars_corpus.documents.sources import Source, source_for
+from mars_corpus.documents.sources import source_for
 from mars_corpus.documents.takedowns import People
+from mars_corpus.errors import MarsError
 from mars_corpus.messages import Log
 from mars_corpus.pipeline.inventory import UNKNOWN, EarlierInventory, FileEntry
 from mars_corpus.pipeline.job import Job, batches
-from mars_corpus.pipeline.sampling import Sampled, drop, early_objection, sample_document
+from mars_corpus.pipeline.sampling import Sampler
 from mars_corpus.readers import LogFile, Reader, choose_reader
-from mars_corpus.readers.advice import SPREADSHEET, advice
+from mars_corpus.readers.advice import SPREADSHEET, Advice, advice
 from mars_corpus.readers.days import HELD_MESSAGES
+from mars_corpus.readers.filenames import is_number
 from mars_corpus.readers.folders import InputFile
 from mars_corpus.readers.irc.ubuntu import UBUNTU, is_site_day
-from mars_corpus.readers.logfile import Share
+from mars_corpus.readers.logfile import MAX_LINE_CHARACTERS, Share
+from mars_corpus.readers.tables.records import is_output_of_threads
+from mars_corpus.samples.drawing import Sampled
 from mars_corpus.samples.shards import ScratchRow, set_aside
+from mars_corpus.samples.splits import split_of_folder
 from mars_corpus.support.files import digest_of
 
 BATCH_BYTES = 2**19
@@ -50,6 +55,7 @@ class FileResult:
     notes: list[str] = field(default_factory=list)
     rows: list[ScratchRow] = field(default_factory=list)  # of the entry's documents, unless it is an earlier one
     channels: dict[ChannelKey, Channel] = field(default_factory=lambda: defaultdict(Channel))
+    advice: Advice | None = None
 
 
 def file_tasks(
@@ -93,7 +99,7 @@ def list_people(job: Job, tasks: Sequence[FileTask]) -> People:
         file = LogFile(task.where, job.options, task.share)
         if reader := _reader_of(job, file):
             source = source_for(reader.name, job.options.source)
-            for log in reader.read(file):
+            for log in _logs_within_limits(reader, file):
                 has_bridge = any(map(source.is_bridge, {message.speaker for message in log.messages}))
                 people.add_log(clean_log(log, source, file.dropped) if has_bridge else log)
     return people
@@ -101,6 +107,9 @@ def list_people(job: Job, tasks: Sequence[FileTask]) -> People:
 
 def _reader_of(job: Job, file: LogFile) -> Reader | None:
     if file.where.is_attachment or SPREADSHEET.fullmatch(file.name):
+        return None
+    if not file.where.is_named and is_output_of_threads(file):
+        file.skipped = "output of `mars-model threads`"
         return None
     reader = choose_reader(file, job.readers)
     return reader if reader and (reader.shares_files or not file.share.number) else None
@@ -114,7 +123,8 @@ def _read_file(job: Job, task: FileTask, sampled: list[Sampled], whole_days: boo
         entry.skipped = "attachment" if task.where.is_attachment else "empty"
         return result
     entry.sha256 = "" if task.share.number else file.digest()
-    key = digest_of([job.rules, entry.sha256, file.name, file.day, is_site_day(file)])[:32]
+    split = split_of_folder(task.where.name) if job.splits_by_folder else ""
+    key = digest_of([job.rules, entry.sha256, file.name, file.day, is_site_day(file), split])[:32]
     if task.earlier and task.earlier.key == key:
         return FileResult(task.where, task.earlier)
 
@@ -122,47 +132,65 @@ def _read_file(job: Job, task: FileTask, sampled: list[Sampled], whole_days: boo
     messages = 0
     if reader:
         source = source_for(reader.name, job.options.source)
-        logs = (clean_log(log, source, file.dropped) for log in reader.read(file))
+        logs = (clean_log(log, source, file.dropped) for log in _logs_within_limits(reader, file))
         if whole_days and reader == UBUNTU and is_site_day(file):
             log = next(logs)
-            sampled += _sample_site_day(job, log, source, entry)
+            sampled += _sample_site_day(Sampler.of_the_site(job, source, entry, split), log)
             messages, entry.key = len(log.messages) - file.dropped["no text"], key
         else:
-            _spool(job, reader, file, logs, task.number, result)
+            _spool(job, reader, file, logs, task.number, split, result)
             messages = sum(piece.messages for channel in result.channels.values() for piece in channel.pieces)
         entry.format, entry.damaged = reader.name, file.damaged
 
+    if messages and job.splits_by_folder and not split:
+        raise MarsError(f"{file.path} lies beside the folders that give the splits. Move it into one, or give --split.")
     if not task.share.number:
-        _explain(file, entry, messages)
-    if result.notes:
+        result.advice = _explain(file, entry, messages)
+    if result.notes or result.advice:
         entry.key = ""  # so that a rebuild gives the note again
     entry.dropped_lines = +file.dropped
     return result
 
 
-def _sample_site_day(job: Job, log: Log, source: Source, entry: FileEntry) -> list[Sampled]:
-    messages = without_empty(without_playback(log.messages, entry.dropped_lines), entry.dropped_lines)
+def _logs_within_limits(reader: Reader, file: LogFile) -> Iterator[Log]:
+    for log in reader.read(file):
+        if too_long := [message.line for message in log.messages if len(message.text) > MAX_LINE_CHARACTERS]:
+            raise MarsError(
+                f"{file.path}, message {too_long[0]}, is over the limit of {MAX_LINE_CHARACTERS:,} characters. "
+                "Shorten it or move the file away."
+            )
+        yield log
+
+
+def _sample_site_day(sampler: Sampler, log: Log) -> list[Sampled]:
+    dropped = sampler.outcome.dropped_lines
+    messages = without_empty(without_playback(log.messages, dropped), dropped)
     document = Document(log.channel, log.day, messages, log.bystanders)
     if not document:
         return []
-    addressed = count_addressed(messages, Roster(document.speakers), irc=True, most=job.options.min_addressed)
-    if objection := early_objection(log.channel, addressed, source, job.options):  # spares it the masks
-        return drop(document, objection, entry)
-    return sample_document(job, finish(document, irc=True), source, entry)
+    addressed = count_addressed(messages, Roster(document.speakers), irc=True, most=sampler.job.options.min_addressed)
+    if objection := sampler.early_objection(log.channel, addressed):  # spares it the masks
+        return sampler.drop(document, objection)
+    return sampler.sample(finish(document, irc=True))
 
 
-def _spool(job: Job, reader: Reader, file: LogFile, logs: Iterable[Log], number: int, result: FileResult) -> None:
+def _spool(
+    job: Job, reader: Reader, file: LogFile, logs: Iterable[Log], number: int, split: str, result: FileResult
+) -> None:
     def key_of(log: Log) -> ChannelKey:
-        return ChannelKey(log.channel, log.home or str(file.home), reader.name)
+        return ChannelKey(log.channel, log.home or str(file.home), reader.name, split)
 
     for run, spoken in groupby((log for log in logs if log.messages), lambda _: file.run):
         for count, some in enumerate(batches(spoken, lambda log: len(log.messages), HELD_MESSAGES, most=HELD_MESSAGES)):
             pieces = spool.write_logs(some, number, job.scratch / f"spool-{number}-{run:06}-{count:06}.arrow")
             for log, piece in zip(some, pieces, strict=True):
                 result.channels[key_of(log)].add(Channel(Evidence.of(log, reader.irc), [piece]))
+    for key, channel in result.channels.items():
+        if is_number(file.stem) and key.name == file.channel:  # tickets/17.csv need not go on from tickets/16.csv
+            channel.evidence.keep_people_apart()
 
 
-def _explain(file: LogFile, entry: FileEntry, messages: int) -> None:
+def _explain(file: LogFile, entry: FileEntry, messages: int) -> Advice | None:
     """Say why a file gave nothing, and name one whose lines were not understood."""
     not_understood = file.dropped["not understood"]
     if messages:
@@ -171,8 +199,8 @@ def _explain(file: LogFile, entry: FileEntry, messages: int) -> None:
     elif file.skipped:
         entry.skipped = file.skipped
     elif not_understood or (not entry.format and file.head.strip()):
-        file.refuse_wide_text()
         entry.skipped = UNKNOWN
-        file.notes.append(advice(file))
+        return advice(file)
     else:
         entry.skipped = "no text" if file.dropped["no text"] else "empty"
+    return None

@@ -7,14 +7,13 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from mars_corpus.documents.document import Document
 from mars_corpus.documents.takedowns import Takedown
 from mars_corpus.options import BuildOptions
 from mars_corpus.pipeline.plan import PlannedShard
 from mars_corpus.release import FORMAT_VERSION, INVENTORY, Release, Shard
-from mars_corpus.release.schema import CORPUS_SUFFIX, from_arrow
-from mars_corpus.samples.drawing import draw_samples
-from mars_corpus.samples.shards import ScratchRow, set_aside
+from mars_corpus.release.schema import CORPUS_SUFFIX
+from mars_corpus.samples.drawing import Sampled, draw_samples
+from mars_corpus.samples.shards import ScratchRow, documents_in, set_aside
 from mars_corpus.support.files import digest_of, file_digest, link_or_copy
 
 LIBRARIES = ("numpy", "pyarrow", "detect-secrets", "phonenumbers", "wordfreq", "faker")
@@ -68,8 +67,4 @@ def sample_again(corpus: Path, aside: Path, options: BuildOptions) -> list[Scrat
     """Set a corpus shard's documents aside, with the draws that they had. No log is parsed and no language detected."""
     with pq.ParquetFile(corpus) as file:
         table = file.read(use_threads=False)
-    documents = [
-        Document(channel.as_py(), day.as_py(), from_arrow(messages.values))
-        for channel, day, messages in zip(table["channel"], table["day"], table["messages"], strict=True)
-    ]
-    return set_aside([(document, draw_samples(document, options, Counter())) for document in documents], aside)
+    return set_aside([Sampled(one, draw_samples(one, options, Counter())) for one in documents_in(table)], aside)

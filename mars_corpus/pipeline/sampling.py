@@ -3,6 +3,8 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -11,25 +13,36 @@ from mars_corpus.channels.assembly import assemble
 from mars_corpus.channels.stretches import Stretch
 from mars_corpus.documents import languages
 from mars_corpus.documents.document import Document, finish, with_masks
+from mars_corpus.documents.masks import MASK
 from mars_corpus.documents.pseudonyms import pseudonymize
 from mars_corpus.documents.sources import Source, source_for
-from mars_corpus.options import BuildOptions
+from mars_corpus.messages import Message
+from mars_corpus.options import PAPER_LANGUAGES, BuildOptions
 from mars_corpus.pipeline.inventory import Counts, DocumentSummary, Outcome
 from mars_corpus.pipeline.job import Job
 from mars_corpus.readers import reader_named
-from mars_corpus.samples.drawing import Draw, draw_samples
-from mars_corpus.samples.shards import ScratchRow, set_aside
+from mars_corpus.samples.drawing import Sampled, draw_samples
+from mars_corpus.samples.shards import ScratchRow, corpus_table, documents_in, gather, set_aside
+from mars_corpus.samples.splits import own_split
 from mars_corpus.support.files import digest_of
 
-Sampled = tuple[Document, Draw]
 IN_DROPPED_DOCUMENT = "in a dropped document"
 
 
 def documents_of(job: Job, stretch: Stretch, dropped: Counter[str], addresses: bool = True) -> Iterator[Document]:
     logs = spool.read_logs(stretch.channel.name, stretch.pieces)
     irc = reader_named(stretch.channel.format, job.readers).irc
+    recent: list[Message] = []
     for document in assemble(logs, irc, job.options.min_addressed, dropped):
-        yield finish(document, irc) if addresses else with_masks(document)
+        if not addresses:
+            yield with_masks(document)
+            continue
+        # Those who spoke just before the document can be addressed in it, so each stands in with an empty message.
+        present = [Message(0, "", speaker, "") for speaker in dict.fromkeys(message.speaker for message in recent)]
+        document = finish(replace(document, messages=present + document.messages), irc)
+        document = replace(document, messages=document.messages[len(present) :])
+        recent = (recent + document.messages)[-job.options.context :]
+        yield document
 
 
 def sample_stretches(job: Job, stretches: Sequence[Stretch]) -> tuple[Outcome, list[ScratchRow]]:
@@ -37,61 +50,103 @@ def sample_stretches(job: Job, stretches: Sequence[Stretch]) -> tuple[Outcome, l
     sampled: list[Sampled] = []
     for stretch in stretches:
         source = source_for(stretch.channel.format, job.options.source)
+        sampler = Sampler(job, source, outcome, job.options.languages, stretch.channel.given_split, stretch.is_public)
         for document in documents_of(job, stretch, outcome.dropped_lines):
-            sampled += sample_document(job, document, source, outcome)
+            sampled += sampler.sample(document)
     name = digest_of([str(stretches[0].pieces[0])])
     return outcome, set_aside(sampled, job.scratch / f"{name}.arrow")
 
 
-def sample_document(job: Job, document: Document, source: Source, outcome: Outcome) -> list[Sampled]:
-    """The document with its samples, or nothing if it is dropped. Either way `outcome` hears of it."""
-    options = job.options
-    if job.takedown:
-        document = job.takedown.apply(document, outcome.dropped_lines)
-    language, reason = _language_and_objection(document, source, options)
-    if reason:
-        return drop(document, reason, outcome)
+class Sampler:
+    """Takes one channel's documents in order, and tells `outcome` what becomes of each."""
 
-    said = [message.speaker for message in document.messages] + document.texts
-    content = hashlib.sha256("\0".join(said).encode()).hexdigest()[:24]
-    if options.pseudonymize:
-        document = pseudonymize(document, language)
-    outcome.dropped_samples.append(Counter())
-    draw = draw_samples(document, options, outcome.dropped_samples[-1])
-    outcome.documents.append(DocumentSummary(document.name, language, content, _counts(document, draw)))
-    return [(document, draw)]
+    def __init__(
+        self, job: Job, source: Source, outcome: Outcome, wanted: Sequence[str], given_split: str, is_public: bool
+    ) -> None:
+        """`wanted` holds the languages to keep, and is empty for all."""
+        self.job, self.source, self.outcome = job, source, outcome
+        self.wanted, self.given_split, self.is_public = wanted, given_split, is_public
+        self._recent: list[tuple[str, Message]] = []  # the last messages, each after its document's `content`
+        self._recent_place = ("", "")  # their language and split
+
+    @classmethod
+    def of_the_site(cls, job: Job, source: Source, outcome: Outcome, given_split: str) -> "Sampler":
+        return cls(job, source, outcome, job.options.languages or PAPER_LANGUAGES, given_split, is_public=True)
+
+    def sample(self, document: Document) -> list[Sampled]:
+        """The document with its samples, or nothing. It is judged before a takedown, which must cost no one else."""
+        options = self.job.options
+        language, objection = self._language_and_objection(document)
+        if self.job.takedown:
+            document = self.job.takedown.apply(document, self.outcome.dropped_lines)
+        if objection or not document:
+            return self.drop(document, objection or "all its speakers are excluded")
+
+        said = [message.speaker for message in document.messages] + document.texts
+        content = hashlib.sha256("\0".join(said).encode()).hexdigest()[:24]
+        follows, lead_in = self._lead_in(document, language, content)
+        if options.pseudonymize:
+            document = pseudonymize(document, language)
+        self.outcome.dropped_samples.append(Counter())
+        sampled = Sampled(document, draw_samples(document, options, self.outcome.dropped_samples[-1], lead_in), lead_in)
+        unconfirmed = "" if self.is_public else document.channel
+        self.outcome.documents.append(
+            DocumentSummary(document.name, language, content, _counts(sampled), self.given_split, follows, unconfirmed)
+        )
+        return [sampled]
+
+    def early_objection(self, channel: str, addressed: int) -> str:
+        """A reason to drop a document that needs no look at its text, or empty."""
+        if addressed < self.job.options.min_addressed:
+            return f"fewer than {self.job.options.min_addressed} addressed messages"
+        possible = self.source.languages_of(channel)
+        if possible and self.wanted and set(possible).isdisjoint(self.wanted):
+            return f"language not asked for ({possible[0]})"
+        return ""
+
+    def drop(self, document: Document, reason: str) -> list[Sampled]:
+        self.outcome.dropped_documents[reason] += 1
+        self.outcome.dropped_lines[IN_DROPPED_DOCUMENT] += len(document)
+        self._recent = []
+        return []
+
+    def _language_and_objection(self, document: Document) -> tuple[str, str]:
+        """The objection is the reason to drop the document, or empty."""
+        addressed = len([message for message in document.messages if message.addressee])
+        if objection := self.early_objection(document.channel, addressed):
+            return "", objection
+        texts = [message.text for message in document.messages if not message.bot]
+        language = languages.detect(texts)
+        if not language:
+            return "", "language unclear"
+        if not languages.script_fits(texts, language):
+            return language, "script does not fit the language"
+        if language not in (self.source.languages_of(document.channel) or [language]):
+            return language, "language does not fit the channel"
+        return language, "" if language in (self.wanted or [language]) else f"language not asked for ({language})"
+
+    def _lead_in(self, document: Document, language: str, content: str) -> tuple[list[str], list[Message]]:
+        """The documents just before this one in its language and split, and their last messages.
+
+        Pseudonyms, and labels such as `<phone>1`, mean someone else in each document, so they end a context.
+        """
+        options = self.job.options
+        place = language, self.given_split or own_split(document.name, options)
+        earlier = self._recent if place == self._recent_place else []
+        names = " ".join(f"{message.speaker} {message.addressee}" for _, message in earlier)
+        if options.pseudonymize or MASK.search(names):
+            earlier = []
+        own = [(content, message) for message in document.messages[-options.context :]]
+        self._recent, self._recent_place = (earlier + own)[-options.context :], place
+        return list(dict.fromkeys(content for content, _ in earlier)), [message for _, message in earlier]
 
 
-def early_objection(channel: str, addressed: int, source: Source, options: BuildOptions) -> str:
-    """A reason to drop a document that needs no look at its text, or empty."""
-    if addressed < options.min_addressed:
-        return f"fewer than {options.min_addressed} addressed messages"
-    possible = source.languages_of(channel)
-    if possible and set(possible).isdisjoint(options.languages):
-        return f"language not asked for ({possible[0]})"
-    return ""
-
-
-def drop(document: Document, reason: str, outcome: Outcome) -> list[Sampled]:
-    outcome.dropped_documents[reason] += 1
-    outcome.dropped_lines[IN_DROPPED_DOCUMENT] += len(document)
-    return []
-
-
-def _language_and_objection(document: Document, source: Source, options: BuildOptions) -> tuple[str, str]:
-    """The objection is the reason to drop the document, or empty."""
-    addressed = len([message for message in document.messages if message.addressee])
-    if objection := early_objection(document.channel, addressed, source, options):
-        return "", objection
-    texts = [message.text for message in document.messages if not message.bot]
-    language = languages.detect(texts)
-    if not language:
-        return "", "language unclear"
-    if not languages.script_fits(texts, language):
-        return language, "script does not fit the language"
-    if language not in (source.languages_of(document.channel) or [language]):
-        return language, "language does not fit the channel"
-    return language, "" if language in options.languages else f"language not asked for ({language})"
+def sample_alone(row: ScratchRow, options: BuildOptions, dropped: Counter[str]) -> tuple[ScratchRow, Counts]:
+    """Draw the samples of a document that was set aside again, without its lead-in."""
+    (document,) = documents_in(corpus_table(gather([""], [row])))
+    sampled = Sampled(document, draw_samples(document, options, dropped))
+    (alone,) = set_aside([sampled], Path(f"{row.file}-{row.row}"))
+    return alone, _counts(sampled)
 
 
 def count_words(texts: Sequence[str]) -> int:
@@ -100,9 +155,10 @@ def count_words(texts: Sequence[str]) -> int:
     return int(np.count_nonzero(is_space[:-1] & ~is_space[1:]))
 
 
-def _counts(document: Document, draw: Draw) -> Counts:
+def _counts(sampled: Sampled) -> Counts:
+    document, draw, lead_in = sampled
     texts = document.texts
-    lengths = np.fromiter(map(len, texts), np.int64)
+    lengths = np.fromiter(map(len, [message.text for message in lead_in] + texts), np.int64)
     longer_by = lengths[draw.position] - lengths[draw.false[:, 0]]
     longer_wins = np.where(longer_by == 0, draw.label_2 == 0, longer_by > 0)  # a tie goes to the first candidate
     return Counts(

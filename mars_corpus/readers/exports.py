@@ -1,7 +1,9 @@
 """What the JSON exports share: streaming, and what a malformed file or record leads to."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from types import TracebackType
 from typing import Any
 
@@ -9,28 +11,44 @@ import ijson
 
 from mars_corpus.errors import MarsError
 from mars_corpus.readers.logfile import LogFile
+from mars_corpus.readers.mending import Mender
 
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+STARTS_AS_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{])')
 INCOMPLETE = "incomplete record"
 
 
 class _Utf8:
-    """The file as ijson reads it."""
+    """Blocks of text, as ijson reads them."""
 
-    def __init__(self, file: LogFile) -> None:
-        self.blocks = file.blocks()
+    def __init__(self, blocks: Iterable[str]) -> None:
+        self.blocks = iter(blocks)
 
     def read(self, size: int) -> bytes:
         return next(self.blocks, "").encode() if size else b""
 
 
-def items(file: LogFile, prefix: str) -> Iterator[Any]:
+def _mended(file: LogFile) -> Iterator[str]:
+    mender = Mender(file.path)
+    yield from mender.blocks(file.blocks())
+    file.damaged += mender.damaged
+
+
+def load(file: LogFile) -> Any:
+    """The whole of a small file."""
+    mender = Mender(file.path)
+    value = json.loads("".join(mender.blocks([file.text])))
+    file.damaged += mender.damaged
+    return value
+
+
+def items(file: LogFile, prefix: str, multiple_values: bool = False) -> Iterator[Any]:
     """The values at an ijson path such as `messages.item`, one at a time."""
-    return ijson.items(_Utf8(file), prefix, use_float=True)
+    return ijson.items(_Utf8(_mended(file)), prefix, use_float=True, multiple_values=multiple_values)
 
 
 def events(file: LogFile) -> Iterator[tuple[str, str, Any]]:
-    return ijson.parse(_Utf8(file), use_float=True)
+    return ijson.parse(_Utf8(_mended(file)), use_float=True)
 
 
 def header(file: LogFile, needed: str) -> dict[str, Any]:
@@ -47,24 +65,25 @@ def header(file: LogFile, needed: str) -> dict[str, Any]:
 def top_keys(file: LogFile) -> set[str]:
     """The keys of a JSON object, as far as the file's head shows them."""
     keys: set[str] = set()
-    if file.head.lstrip().startswith("{"):
-        try:
-            for path, event, value in ijson.parse(file.head.encode()):
+    if STARTS_AS_JSON.match(file.head):
+        with suppress(ijson.JSONError, UnicodeError):
+            for path, event, value in ijson.parse(_Utf8(Mender(file.path).blocks([file.head]))):
                 if not path and event == "map_key":
                     keys.add(value)
-        except (ijson.JSONError, UnicodeError):
-            pass
     return keys
 
 
 @contextmanager
-def sound(file: LogFile, what: str) -> Iterator[None]:
+def refusing_invalid(file: LogFile, what: str) -> Iterator[None]:
     """Within the block, broken JSON, a missing key or a wrong type is the file's fault."""
     try:
         yield
     except (ijson.JSONError, *MALFORMED) as error:
         cause = f"no {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
-        raise MarsError(f"{file.path} is not a sound {what} ({cause}). Export it again, or move it away.") from None
+        raise MarsError(f"{file.path} is not a valid {what} ({cause}). Replace it, or move it away.") from None
+
+
+sound = refusing_invalid
 
 
 class DroppingIncomplete:

@@ -34,6 +34,7 @@ class InputFile(NamedTuple):
     member: str = ""  # its name in the zip at `path`
     size: int = 0
     is_attachment: bool = False  # those are never opened
+    is_named: bool = False  # by the user, and not found in a folder
 
 
 class _Folder(NamedTuple):
@@ -46,7 +47,7 @@ class _Folder(NamedTuple):
 def walk(logs: Path, avoid: Path | None = None) -> Iterator[InputFile]:
     """Each file, in order. Hidden files and the folder `avoid` are passed over."""
     if logs.is_file():
-        return _file(InputFile(logs.name, logs, size=logs.stat().st_size))
+        return _file(InputFile(logs.name, logs, size=logs.stat().st_size, is_named=True))
     if not logs.is_dir():
         raise MarsError(f"There are no logs at {logs}. Run `mars-corpus crawl`, or name a folder or file of logs.")
     return _on_disk(logs, "", None, False, {avoid.resolve()} if avoid else set())

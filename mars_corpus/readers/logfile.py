@@ -1,6 +1,5 @@
 """What a reader is, and the file that it is handed."""
 
-import codecs
 import gzip
 import hashlib
 import io
@@ -13,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from itertools import groupby
+from itertools import filterfalse, groupby
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple, TypeVar
 
@@ -32,10 +31,10 @@ DAY_IN_FOLDERS = re.compile(r"(?:^|/)(\d{4})[-/](\d\d)[-/](\d\d)$")
 DAY_IN_PATH = re.compile(r"(?:^|/)(\d{4})[-/](\d\d)/(?:\2-)?(\d\d)$")  # ddnet/2023/06/28.log
 DATE_FOLDERS = re.compile(r"(?:/(?:(?:19|20)\d\d(?:[-_.]?\d\d){0,2}|\d\d))+$")
 TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
-WIDE_LINE = re.compile(r"\d\0\d\0:\0\d\0\d|(?:\0[ -~]){40}")  # UTF-16, read a byte at a time
-MOST_DAMAGED_LINES = 0.2
-DAMAGE = "\udbff"  # no decoder gives this, so it can be told from a U+FFFD that the file really holds
-codecs.register_error("mars-mark", lambda error: (DAMAGE, error.end))  # type: ignore[attr-defined]
+UNDECODED = re.compile("[\udc80-\udcff]")  # bytes, as `surrogateescape` keeps them
+DAMAGED_INSIDE = re.compile("[\udc80-\udcff][^\udc80-\udcff\r]")
+STRAY_SHARE = 0.05  # of a file's lines may be in another encoding, as when one person's client sends Latin-1
+DAMAGED_FOR_EACH_INTACT = 4  # lines that are not ASCII, before a file is taken to be in another encoding
 
 
 Record = TypeVar("Record")
@@ -55,7 +54,7 @@ class LogFile:
     where: InputFile
     options: BuildOptions = field(default_factory=BuildOptions)
     share: Share = field(default_factory=Share)
-    needs_times: bool = True  # a release does; without them, a message has an empty `time`
+    needs_times: bool = True  # a release does: there, only a table that has no times at all goes without
     run: int = 0  # the number of the run of records that is being read
     dropped: Counter[str] = field(default_factory=Counter)  # lines or records that are no message, by reason
     skipped: str | None = None  # a reader's reason to leave out the whole file
@@ -109,7 +108,7 @@ class LogFile:
     def head(self) -> str:
         """The start of the text, to recognise a format by."""
         with self._decoded() as stream:
-            head = stream.read(HEAD_CHARACTERS).replace(DAMAGE, "\ufffd").removeprefix("\ufeff")
+            head = UNDECODED.sub("\ufffd", stream.read(HEAD_CHARACTERS)).removeprefix("\ufeff")
         return _plain(head, "\r\n" if "\n" in head else "\r")
 
     @cached_property
@@ -134,22 +133,25 @@ class LogFile:
         """The text in pieces. At its end, damaged characters are counted, and text in another encoding is refused.
 
         IRC cuts long lines inside a character, and one person's client may send Latin-1 into a UTF-8 channel.
-        So a file is refused only if its damage is inside the lines and little of its non-ASCII text is sound.
+        So a file is refused only if many lines are damaged inside, and few lines show that the encoding is right.
         """
-        damaged = damaged_lines = non_ascii_lines = 0
+        lines = damaged = damaged_lines = intact_lines = 0
         with self._decoded() as stream:
             block = stream.read(BLOCK_CHARACTERS).removeprefix("\ufeff")
             while block:
-                if not block.isascii():
-                    lines = [line.rstrip("\r" + DAMAGE) for line in block.split("\n") if not line.isascii()]
-                    non_ascii_lines += len(lines)
-                    damaged_lines += sum(DAMAGE in line for line in lines)
-                    damaged += block.count(DAMAGE)
-                yield block.replace(DAMAGE, "\ufffd")
+                lines += block.count("\n")
+                if not block.isascii() and UNDECODED.search(block):
+                    for line in filterfalse(str.isascii, block.split("\n")):
+                        damaged_lines += bool(DAMAGED_INSIDE.search(line))
+                        intact_lines += not UNDECODED.search(line)
+                    damaged -= block.count("\ufffd")
+                    block = block.encode(errors="surrogateescape").decode(errors="replace")
+                    damaged += block.count("\ufffd")
+                yield block
                 block = stream.read(BLOCK_CHARACTERS)
         self.damaged = damaged
-        if damaged_lines > MOST_DAMAGED_LINES * non_ascii_lines:
-            raise self._wrong_encoding()
+        if damaged_lines > max(1, STRAY_SHARE * lines, DAMAGED_FOR_EACH_INTACT * intact_lines):
+            raise MarsError(self.wrong_encoding())
 
     def own_runs(self, records: Iterable[Record]) -> Iterator[Iterator[Record]]:
         """This share's runs. A reader yields each one's logs before the next, so the shares' number changes nothing."""
@@ -157,10 +159,11 @@ class LogFile:
             if self.run % self.share.of == self.share.number:
                 yield (record for _, record in run)
 
-    def refuse_wide_text(self) -> None:
-        """For a file in which nothing was understood."""
-        if WIDE_LINE.search(self.head):
-            raise self._wrong_encoding()
+    def wrong_encoding(self) -> str:
+        return (
+            f"{self.path} is not {self.options.encoding} text. If it holds chat, name its encoding with --encoding "
+            "(such as utf-16, cp1251 or cp1252), or save it as UTF-8."
+        )
 
     def digest(self) -> str:
         with self._stored() as stream:
@@ -208,15 +211,9 @@ class LogFile:
         with self._stored() as stored:
             stream: Any = _Gunzipped(stored, self) if self.path.suffix == ".gz" else stored
             try:
-                yield io.TextIOWrapper(stream, self.options.encoding, "mars-mark", newline="")
+                yield io.TextIOWrapper(stream, self.options.encoding, "surrogateescape", newline="")
             except UnicodeError:  # UTF-16 without its byte order mark
-                raise self._wrong_encoding() from None
-
-    def _wrong_encoding(self) -> MarsError:
-        return MarsError(
-            f"{self.path} is not {self.options.encoding} text. Name its encoding with --encoding "
-            "(such as utf-16, cp1251 or cp1252), or save it as UTF-8."
-        )
+                raise MarsError(self.wrong_encoding()) from None
 
 
 @dataclass(frozen=True)

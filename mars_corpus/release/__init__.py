@@ -16,7 +16,7 @@ from mars_corpus.release.schema import CORPUS_SUFFIX, REPEATED_TEXTS, SPLITS
 from mars_corpus.support.files import digest_of, file_digest, is_hub_name, read_versioned
 
 FORMAT = "m-ars release"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST, CARD, INVENTORY = "manifest.json", "README.md", ".inventory.jsonl"
 SHARD_PATH = re.compile(r"[a-z-]+/[a-z]+-\d+-[0-9a-f]+\.parquet")
 
@@ -47,7 +47,7 @@ class Release:
                 raise ValueError
         except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
             raise MarsError(
-                f"{folder} is not a release: it has no sound {MANIFEST}. Make one with `mars-corpus build`."
+                f"{folder} is not a release: it has no valid {MANIFEST}. Make one with `mars-corpus build`."
             ) from None
 
     @classmethod

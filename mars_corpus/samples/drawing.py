@@ -18,7 +18,7 @@ ASCII_SPACES = bytes(code for code in range(128) if chr(code).isspace())
 
 
 class Draw(NamedTuple):
-    """A document's samples. Each array has one row a sample."""
+    """A document's samples. Each array has one row a sample. Positions count from the start of any lead-in."""
 
     position: np.ndarray  # of the true response
     agents_so_far: np.ndarray
@@ -29,11 +29,19 @@ class Draw(NamedTuple):
     false_in_context: np.ndarray  # whether a false response has the text of a context message
 
 
-def draw_samples(document: Document, options: BuildOptions, dropped: Counter[str]) -> Draw:
+class Sampled(NamedTuple):
+    document: Document
+    draw: Draw
+    lead_in: Sequence[Message] = ()  # the end of the documents before it, with which its first contexts begin
+
+
+def draw_samples(
+    document: Document, options: BuildOptions, dropped: Counter[str], lead_in: Sequence[Message] = ()
+) -> Draw:
     """Counts the addressed messages that give no sample in `dropped`."""
-    messages, hard = document.messages, options.protocol != "paper"
-    position, agents_so_far, distance = _find_samples(messages, hard, dropped).T
-    keys = text_numbers(document.texts)
+    messages, hard = [*lead_in, *document.messages], options.protocol != "paper"
+    position, agents_so_far, distance = _find_samples(messages, len(lead_in), hard, dropped).T
+    keys = text_numbers([message.text for message in lead_in] + document.texts)
     context = np.maximum(position[:, None] - np.arange(1, options.context + 1), 0)
 
     if hard:
@@ -42,6 +50,7 @@ def draw_samples(document: Document, options: BuildOptions, dropped: Counter[str
     else:
         pool = np.arange(len(messages))
         barred = position[:, None]
+    pool = pool[pool >= len(lead_in)]
 
     random = np.random.default_rng(int(digest_of([options.seed, document.name]), 16))
     if options.protocol == "speaker":
@@ -134,13 +143,13 @@ def quick_key(text: str) -> bytes:
     return text.encode().translate(LOWER_CASE, ASCII_SPACES) if text.isascii() else text_key(text).encode()
 
 
-def _find_samples(messages: Sequence[Message], hard: bool, dropped: Counter[str]) -> np.ndarray:
+def _find_samples(messages: Sequence[Message], first: int, hard: bool, dropped: Counter[str]) -> np.ndarray:
     """Rows of: position, speakers so far, messages since the addressee last spoke."""
     samples = []
     last_spoke: dict[str, int] = {}
     for position, message in enumerate(messages):
         last_spoke[message.speaker] = position
-        if message.addressee is None:
+        if message.addressee is None or position < first:
             continue
         if message.addressee == message.speaker:
             dropped["addressed to its own speaker"] += 1

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mars_corpus.documents.document import Document
-from mars_corpus.release.schema import CORPUS_SCHEMA, SAMPLE_SCHEMA, STORED_MESSAGE, TURN, to_arrow
+from mars_corpus.release.schema import CORPUS_SCHEMA, SAMPLE_SCHEMA, STORED_MESSAGE, TURN, from_arrow, to_arrow
 from mars_corpus.release.writing import ROW_GROUP_BYTES
-from mars_corpus.samples.drawing import FALSE_RESPONSES, Draw
+from mars_corpus.samples.drawing import FALSE_RESPONSES, Draw, Sampled
 
 TURN_BYTES = 40  # roughly, of a context message beside its text
 
@@ -24,12 +24,12 @@ class ScratchRow(NamedTuple):
     row: int
 
 
-def set_aside(sampled: Sequence[tuple[Document, Draw]], path: Path) -> list[ScratchRow]:
-    """Write one row per document: its messages and its draw."""
+def set_aside(sampled: Sequence[Sampled], path: Path) -> list[ScratchRow]:
+    """Write one row per document: its lead-in and messages, and its draw."""
     if not sampled:
         return []
-    documents, draws = zip(*sampled, strict=True)
-    messages = pa.concat_arrays([to_arrow(document.messages, STORED_MESSAGE) for document in documents])
+    documents, draws, lead_ins = zip(*sampled, strict=True)
+    messages = [to_arrow([*one.lead_in, *one.document.messages], STORED_MESSAGE) for one in sampled]
     columns = {name: np.concatenate([getattr(draw, name) for draw in draws]) for name in Draw._fields}
     columns["false"] = pa.FixedSizeListArray.from_arrays(columns["false"].ravel().astype(np.int32), FALSE_RESPONSES)
     samples = pa.StructArray.from_arrays(list(columns.values()), names=list(columns))
@@ -37,7 +37,8 @@ def set_aside(sampled: Sequence[tuple[Document, Draw]], path: Path) -> list[Scra
         {
             "day": pa.array([document.day for document in documents], pa.string()),
             "channel": [document.channel for document in documents],
-            "messages": _lists([len(document.messages) for document in documents], messages),
+            "messages": _lists(list(map(len, messages)), pa.concat_arrays(messages)),
+            "lead_in": list(map(len, lead_ins)),
             "samples": _lists([len(draw.position) for draw in draws], samples),
         }
     )
@@ -57,7 +58,17 @@ def gather(names: Sequence[str], rows: Sequence[ScratchRow]) -> pa.Table:
 
 
 def corpus_table(documents: pa.Table) -> pa.Table:
-    return documents.select(CORPUS_SCHEMA.names)
+    """Less the lead-ins, which the corpus holds in their own documents."""
+    table, lead_ins = documents.select(CORPUS_SCHEMA.names), documents["lead_in"].to_numpy()
+    if not lead_ins.any():
+        return table
+    own = [messages.values[lead_in:] for messages, lead_in in zip(documents["messages"], lead_ins, strict=True)]
+    return table.drop_columns("messages").append_column("messages", _lists(list(map(len, own)), pa.concat_arrays(own)))
+
+
+def documents_in(corpus: pa.Table) -> list[Document]:
+    columns = zip(corpus["channel"], corpus["day"], corpus["messages"], strict=True)
+    return [Document(channel.as_py(), day.as_py(), from_arrow(messages.values)) for channel, day, messages in columns]
 
 
 def sample_tables(documents: pa.Table, context: int) -> Iterator[pa.Table]:

@@ -9,22 +9,41 @@ from mars_corpus.options import BuildOptions
 from mars_corpus.release.schema import SPLITS
 from mars_corpus.support.files import digest_of
 
+SPLIT_FOLDERS = {"train": "train", "test": "test"} | dict.fromkeys(("validation", "valid", "val", "dev"), "validation")
+
+
+def is_split_into_folders(files: Iterable[str]) -> bool:
+    """Whether the folders at the top of these files' names are train, validation or test, and no others."""
+    splits = {SPLIT_FOLDERS.get(name.partition("/")[0].lower()) for name in files if "/" in name}
+    return None not in splits and "train" in splits and len(splits) > 1
+
+
+def split_of_folder(file: str) -> str:
+    """Empty for a file that lies beside the folders."""
+    return SPLIT_FOLDERS.get(file.partition("/")[0].lower(), "")
+
+
+def own_split(name: str, options: BuildOptions) -> str:
+    """A document's split, unless it is moved to fill an empty one."""
+    if options.split_at:
+        return SPLITS[bisect_right(options.split_at, _day(name))]
+    return SPLITS[bisect_right(list(accumulate(options.shares))[:2], _point(name, options.seed))]
+
 
 def assign_splits(names: Iterable[str], with_samples: Collection[str], options: BuildOptions) -> dict[str, str]:
-    if options.split_at:
-        return {name: SPLITS[bisect_right(options.split_at, _day(name))] for name in names}
-
-    points = {name: int(digest_of([options.seed, "split", name])[:12], 16) / 16**12 * 100 for name in names}
-    bounds = list(accumulate(options.split))[:2]
-    splits = {name: SPLITS[bisect_right(bounds, point)] for name, point in points.items()}
-    if len(with_samples) >= len(SPLITS):
+    splits = {name: own_split(name, options) for name in names}
+    if not options.split_at and len(with_samples) >= len(SPLITS):
         members = {split: [name for name in with_samples if splits[name] == split] for split in SPLITS}
-        for split, share in reversed(list(zip(SPLITS, options.split, strict=True))):
+        for split, share in reversed(list(zip(SPLITS, options.shares, strict=True))):
             if share and not members[split]:
                 donor = members["train"] if len(members["train"]) > 1 else max(members.values(), key=len)
-                donor.remove(moved := max(donor, key=points.__getitem__))
+                donor.remove(moved := max(donor, key=lambda name: _point(name, options.seed)))
                 splits[moved] = split
     return splits
+
+
+def _point(name: str, seed: int) -> float:
+    return int(digest_of([seed, "split", name])[:12], 16) / 16**12 * 100
 
 
 def _day(name: str) -> str:

@@ -2,7 +2,11 @@
 
 import errno
 import io
+import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +21,35 @@ REMEDIES = {
     errno.EDQUOT: "Free some disk space and run the same command again.",
     errno.EACCES: "Check its permissions.",
 }
+ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+class Terminated(KeyboardInterrupt):
+    """A request to end, raised as Ctrl-C is, so that every temporary file is removed on the way out."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+
+@contextmanager
+def _ending_like_ctrl_c() -> Iterator[None]:
+    """A signal that someone else handles or ignores, as nohup does, is left alone."""
+    is_main = threading.current_thread() is threading.main_thread()
+    ours = [number for number in ENDING_SIGNALS if is_main and signal.getsignal(number) == signal.SIG_DFL]
+
+    def handle_all(handler: Any) -> None:
+        for number in ours:
+            signal.signal(number, handler)
+
+    def end(number: int, _frame: object) -> None:
+        handle_all(signal.SIG_IGN)  # `timeout` sends it twice, and the second must not cut the cleaning short
+        raise Terminated(number)
+
+    handle_all(end)
+    try:
+        yield
+    finally:
+        handle_all(signal.SIG_DFL)
 
 
 class Commands(click.Group):
@@ -26,7 +59,8 @@ class Commands(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # chat is in more scripts than some terminals have
         try:
-            return super().invoke(ctx)
+            with _ending_like_ctrl_c():
+                return super().invoke(ctx)
         except click.UsageError as error:
             error.ctx = None
             raise
@@ -38,9 +72,9 @@ class Commands(click.Group):
             cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
             remedy = REMEDIES.get(error.errno or 0, "Fix that and run the same command again.")
             raise click.ClickException(printable(f"{cause}. {remedy}")) from error
-        except KeyboardInterrupt:
+        except KeyboardInterrupt as error:
             click.echo("\nInterrupted. Nothing finished was lost: run the same command again.", err=True)
-            ctx.exit(130)
+            ctx.exit(128 + (error.number if isinstance(error, Terminated) else signal.SIGINT))
 
 
 def comma_list(_ctx: click.Context, _param: click.Parameter, value: str | None) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 import pyarrow as pa
 
 from mars_corpus.errors import MarsError
+from mars_corpus.support.commandline import ENDING_SIGNALS
 
 MOST_BY_DEFAULT = 8
 Result = TypeVar("Result")
@@ -73,6 +74,9 @@ def _start(shared: Any) -> None:
     gc.freeze()  # the collector would scan, and so copy, everything inherited from the parent
     gc.set_threshold(100_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for number in ENDING_SIGNALS:
+        if callable(signal.getsignal(number)):  # the command's handler, which only its own process needs
+            signal.signal(number, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     spare_pandas()
 

@@ -1,1 +1,1 @@
-"""Any table with a time, a speaker and a text: CSV, JSON Lines or a JSON array."""
+"""Any table with a speaker and a text: CSV, JSON Lines or a JSON array."""

@@ -3,14 +3,15 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, product, zip_longest
 from typing import NamedTuple
 
 from mars_corpus.errors import MarsError
 from mars_corpus.messages import Log
 from mars_corpus.readers.logfile import MAX_LINE_CHARACTERS, LogFile, Reader
-from mars_corpus.readers.tables.columns import REQUIRED, Chosen, find_columns, required
-from mars_corpus.readers.tables.rows import FIRST_LINES, Cells, logs_of, note_unused
+from mars_corpus.readers.tables.access import access_columns, is_private
+from mars_corpus.readers.tables.columns import REQUIRED, Chosen, find_columns, table_columns
+from mars_corpus.readers.tables.rows import FIRST_LINES, PRIVATE, Cells, logs_of, note_unused
 
 DELIMITERS = ",;\t|"
 TABLE_NAME = re.compile(r"\.(?:csv|tsv|tab)$", re.IGNORECASE)
@@ -34,7 +35,7 @@ def csv_layout(file: LogFile, chosen: Chosen) -> CsvLayout | None:
         for above, line in enumerate(lines[:FIRST_LINES])
         if chosen or not STARTS_WITH_A_TIME.match(line)
         for delimiter in sorted(DELIMITERS, key=line.count, reverse=True)
-        if line.count(delimiter) >= len(required(file.needs_times)) - 1
+        if delimiter in line
     ]
     positions = {role: int(column) - 1 for role, column in chosen if column.isdecimal()}
     if len(positions) == len(chosen) and positions.keys() >= set(REQUIRED):
@@ -42,11 +43,18 @@ def csv_layout(file: LogFile, chosen: Chosen) -> CsvLayout | None:
             if len(cells) > max(positions.values()) and LIKE_A_TIME.fullmatch(cells[positions["time"]].strip()):
                 return CsvLayout(delimiter, above, cells, False, positions)
         chosen = ()
-    for wanted in (chosen, ()):
+    # A table without times is known by less, so its header must come first or its name must be a table's.
+    for wanted, has_times in product((chosen, ()), (True, False)):
         for delimiter, above, cells in starts:
-            places = {role: cells.index(name) for role, name in find_columns(cells, wanted, file.needs_times).items()}
-            if places and not STARTS_WITH_A_TIME.match(lines[above]):
-                return CsvLayout(delimiter, above, cells, True, places)
+            if STARTS_WITH_A_TIME.match(lines[above]) or not (has_times or not above or TABLE_NAME.search(file.name)):
+                continue
+            below = first_row(lines[above + 1 :], delimiter)[: len(cells)]
+            found = table_columns(dict(zip_longest(cells, below, fillvalue="")), wanted, file.needs_times)
+            if found and ("time" in found) == has_times:
+                has_header = has_times or len(positions) < len(found) or bool(find_columns(cells, (), False))
+                return CsvLayout(
+                    delimiter, above, cells, has_header, {role: cells.index(found[role]) for role in found}
+                )
     return None
 
 
@@ -60,13 +68,13 @@ def first_row(lines: Iterable[str], delimiter: str) -> list[str]:
 def read_csv(file: LogFile, chosen: Chosen = (), like: Log | None = None, platform: str = "table") -> Iterator[Log]:
     layout = csv_layout(file, chosen or file.options.columns)
     if not layout:
-        raise MarsError(f"{file.path} has no columns for time, speaker and text. Name them with --columns.")
+        raise MarsError(f"{file.path} has no columns for speaker and text. Name them with --columns.")
     if layout.has_header:
         used = [layout.headings[place] for place in layout.places.values()]
         if repeated := [heading for heading in used if layout.headings.count(heading) > 1]:
             raise MarsError(f"{file.path} has two columns headed {repeated[0]}. Rename one of them.")
         if platform == "table":
-            note_unused(file, layout.headings, used)
+            note_unused(file, layout.headings, used + access_columns(layout.headings))
     if not file.share.number:
         file.dropped["header"] += layout.lines_above
     return logs_of(file, lambda: _csv_rows(file, layout), like, platform)
@@ -75,6 +83,9 @@ def read_csv(file: LogFile, chosen: Chosen = (), like: Log | None = None, platfo
 def _csv_rows(file: LogFile, layout: CsvLayout) -> Iterator[tuple[int, Cells]]:
     csv.field_size_limit(MAX_LINE_CHARACTERS)
     width, places = len(layout.headings), layout.places.items()
+    access = {
+        heading: layout.headings.index(heading) for heading in access_columns(layout.headings) if layout.has_header
+    }
     lines = (line + "\n" for line in islice(file.stream_lines(), layout.lines_above, None))
     is_spaced = layout.has_header and f"{layout.delimiter} " in file.head.splitlines()[layout.lines_above]
     reader = csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=is_spaced, strict=True)
@@ -87,7 +98,10 @@ def _csv_rows(file: LogFile, layout: CsvLayout) -> Iterator[tuple[int, Cells]]:
                 cells += [""] * (width - len(cells))
             is_header = layout.has_header and cells[0].strip() == layout.headings[0].strip()
             is_header = is_header and list(map(str.strip, cells[:width])) == list(map(str.strip, layout.headings))
-            yield line, {} if is_header else {role: cells[place] for role, place in places}
+            row = {role: cells[place] for role, place in places}
+            if access and is_private({heading: cells[place] for heading, place in access.items()}):
+                row[PRIVATE] = "true"
+            yield line, {} if is_header else row
             line = layout.lines_above + reader.line_num + 1
     except csv.Error as error:
         raise MarsError(

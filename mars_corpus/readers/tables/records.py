@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import ijson
 
@@ -13,11 +13,23 @@ from mars_corpus.errors import MarsError
 from mars_corpus.messages import Log
 from mars_corpus.readers import exports
 from mars_corpus.readers.logfile import LogFile, Reader
-from mars_corpus.readers.tables.columns import KNOWN, find_columns
-from mars_corpus.readers.tables.rows import FIRST_LINES, Cells, logs_of, note_unused
+from mars_corpus.readers.mending import Mender
+from mars_corpus.readers.tables.access import access_columns, is_private
+from mars_corpus.readers.tables.columns import KNOWN, table_columns
+from mars_corpus.readers.tables.rows import FIRST_LINES, PRIVATE, Cells, logs_of, note_unused
+
+MAY_NEED_MENDING = re.compile(r"\\(?:x|u[dD])")
+LATE_ROLES = [role for role in KNOWN if role != "time"]  # whose key the first records may lack
+THREADS_KEY = '"link_probability":'  # in each line that `mars-model threads` writes
+FlatRecord = dict[str, Any]
 
 
-def flattened(record: Any, prefix: str = "") -> dict[str, Any]:
+class JsonArray(NamedTuple):
+    path: str  # as ijson writes it
+    first_records: list[FlatRecord]
+
+
+def flattened(record: Any, prefix: str = "") -> FlatRecord:
     """A JSON record's plain values by their dotted paths. A list's items go by their positions, from 1."""
     flat = {}
     for key, value in record.items() if isinstance(record, dict) else enumerate(record, 1):
@@ -28,81 +40,137 @@ def flattened(record: Any, prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def first_json_lines(file: LogFile) -> Iterator[dict[str, Any]]:
+def is_output_of_threads(file: LogFile) -> bool:
+    return file.head.startswith("{") and THREADS_KEY in file.head.partition("\n")[0]
+
+
+def first_json_lines(file: LogFile) -> Iterator[FlatRecord]:
     for line in file.head.split("\n", FIRST_LINES)[:FIRST_LINES]:
         if line.lstrip().startswith("{"):
             with suppress(ValueError, RecursionError):
-                yield flattened(json.loads(line))
+                yield flattened(_json_line(line, Mender(file.path)))
 
 
-def json_arrays(file: LogFile) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The ijson path and the first records of each array of objects that begins in the file's head."""
-    if not re.match(r"\s*(?:\{|\[\s*[\[{])", file.head):
+def _json_line(line: str, mender: Mender) -> Any:
+    return json.loads("".join(mender.blocks([line])) if MAY_NEED_MENDING.search(line) else line, strict=False)
+
+
+def json_arrays(file: LogFile) -> Iterator[JsonArray]:
+    """Each array of records, wherever in the file it begins. Those with few records come last."""
+    if not exports.STARTS_AS_JSON.match(file.head):
         return
-    paths: dict[str, None] = {}
+    arrays: dict[str, list[FlatRecord]] = defaultdict(list)
     with suppress(ijson.JSONError, UnicodeError):
-        for path, event, _ in ijson.parse(file.head.encode()):
-            if event in ("start_map", "start_array") and path.split(".").count("item") == 1 and path.endswith("item"):
-                paths[path] = None
-    for path in paths:
-        with suppress(ijson.JSONError, UnicodeError, RecursionError):
-            for record in islice(ijson.items(file.head.encode(), path, use_float=True), FIRST_LINES):
-                if isinstance(record, dict | list):
-                    yield path, flattened(record)
+        events = exports.events(file)
+        for path, event, _ in events:
+            is_record = event in ("start_map", "start_array") and path.endswith("item") and _is_outer_item(path)
+            if is_record and len(arrays[path]) < FIRST_LINES:
+                arrays[path].append(flattened(_rest_of_record(path, event, events)))
+                if len(arrays[path]) == FIRST_LINES:
+                    yield JsonArray(path, arrays[path])
+    longest_first = sorted(arrays, key=lambda path: -len(arrays[path]))
+    yield from (JsonArray(path, arrays[path]) for path in longest_first if 0 < len(arrays[path]) < FIRST_LINES)
 
 
-def _json_columns(file: LogFile, records: Iterable[dict[str, Any]]) -> dict[str, str]:
+def _is_outer_item(path: str) -> bool:
+    *above, last = path.split(".")
+    return last == "item" and "item" not in above
+
+
+def _rest_of_record(path: str, start: str, events: Iterator[tuple[str, str, Any]]) -> Any:
+    builder = ijson.ObjectBuilder()
+    builder.event(start, None)
+    for place, event, value in events:
+        builder.event(event, value)
+        if place == path and event in ("end_map", "end_array"):
+            break
+    return builder.value
+
+
+def _json_columns(file: LogFile, records: Sequence[FlatRecord]) -> dict[str, str]:
     """A key may be missing from some records, so the first few are looked at together."""
-    keys = list(dict.fromkeys(key for record in records for key in record))
-    if not keys:
+    example = {key: value for record in records for key, value in record.items()}
+    if not example:
         return {}
-    return find_columns(keys, file.options.columns, file.needs_times) or find_columns(keys, (), file.needs_times)
+    return table_columns(example, file.options.columns, file.needs_times) or table_columns(
+        example, (), file.needs_times
+    )
 
 
-def _array_columns(file: LogFile) -> tuple[str, dict[str, str]] | None:
-    arrays: dict[str, list[dict[str, Any]]] = {}
-    for path, record in json_arrays(file):
-        arrays.setdefault(path, []).append(record)
-    found = ((path, _json_columns(file, records)) for path, records in arrays.items())
-    return next(((path, columns) for path, columns in found if columns), None)
+def _lines_columns(file: LogFile) -> dict[str, str]:
+    return _json_columns(file, list(first_json_lines(file)))
+
+
+def _messages_array(file: LogFile) -> JsonArray | None:
+    """The first that has times, or else the first that has speakers and texts."""
+    untimed = None
+    for array in json_arrays(file):
+        columns = _json_columns(file, array.first_records)
+        if "time" in columns or (columns and array.path == "item"):
+            return array
+        untimed = untimed or (array if columns else None)
+    return untimed
+
+
+def _note_unused(file: LogFile, record: FlatRecord, columns: dict[str, str]) -> None:
+    note_unused(file, record, [*columns.values(), *access_columns(record)])
 
 
 def read_jsonl(file: LogFile) -> Iterator[Log]:
-    columns = _json_columns(file, first_json_lines(file))
-    if not columns:
-        raise MarsError(f"{file.path} has no keys for time, speaker and text. Name them with --columns.")
-    note_unused(file, next(first_json_lines(file)), columns.values())
+    if not (columns := _lines_columns(file)):
+        raise MarsError(f"{file.path} has no keys for speaker and text. Name them with --columns.")
+    _note_unused(file, next(first_json_lines(file)), columns)
 
     def rows() -> Iterator[tuple[int, Cells]]:
+        mender = Mender(file.path)
         for number, line in enumerate(file.stream_lines(), 1):
             try:
-                yield number, _json_cells(json.loads(line) if line.strip() else {}, columns)
+                yield number, _json_cells(_json_line(line, mender) if line.strip() else {}, columns)
             except exports.MALFORMED:
                 raise MarsError(f"{file.path}, line {number}, is not a whole JSON object. Fix or remove it.") from None
+        file.damaged += mender.damaged
 
     return logs_of(file, rows)
 
 
 def read_json(file: LogFile) -> Iterator[Log]:
-    if not (found := _array_columns(file)):
-        raise MarsError(f"{file.path} has no array with time, speaker and text. Name the keys with --columns.")
-    path, columns = found
-    note_unused(file, next(record for place, record in json_arrays(file) if place == path), columns.values())
+    if not (array := _messages_array(file)):
+        raise MarsError(f"{file.path} has no array with speaker and text. Name the keys with --columns.")
+    columns = _json_columns(file, array.first_records)
+    _note_unused(file, array.first_records[0], columns)
 
     def rows() -> Iterator[tuple[int, Cells]]:
-        with exports.sound(file, "JSON table"):
-            for number, record in enumerate(exports.items(file, path), 1):
+        with exports.refusing_invalid(file, "JSON table"):
+            for number, record in enumerate(exports.items(file, array.path), 1):
                 yield number, _json_cells(record, columns)
 
-    return logs_of(file, rows)
+    return logs_of(file, rows, _channel_of(file))
+
+
+def _channel_of(file: LogFile) -> Log:
+    """The values before the array, such as `"is_private": true`, speak for all its rows."""
+    facts = {}
+    for path, event, value in exports.events(file):
+        if event == "start_array":
+            break
+        if event in ("string", "number", "boolean"):
+            facts[path] = value
+    return Log(file.channel, None, [], access="private" if _is_private(facts) else "unknown")
+
+
+def _is_private(record: FlatRecord) -> bool:
+    keys = access_columns(record)
+    return bool(keys) and is_private({key: str(record[key]) for key in keys})
 
 
 def _json_cells(record: Any, columns: dict[str, str]) -> Cells:
     flat = flattened(record)
-    values = {role: flat[role] for role in KNOWN if role in flat and role not in columns.values()}  # seen only now
+    values = {role: flat[role] for role in LATE_ROLES if role in flat and role not in columns.values()}
     values |= {role: flat.get(key) for role, key in columns.items()}
-    return {role: "" if value is None else str(value) for role, value in values.items()}
+    if _is_private(flat):
+        values[PRIVATE] = True
+    return {role: "" if value is None or value != value else str(value) for role, value in values.items()}  # or NaN
 
 
-JSONL = Reader("jsonl", lambda file: bool(_json_columns(file, first_json_lines(file))), read_jsonl, shares_files=True)
-JSON = Reader("json", lambda file: bool(_array_columns(file)), read_json, shares_files=True)
+JSONL = Reader("jsonl", lambda file: bool(_lines_columns(file)), read_jsonl, shares_files=True)
+JSON = Reader("json", lambda file: bool(_messages_array(file)), read_json, shares_files=True)

@@ -14,6 +14,7 @@ from mars_corpus.readers.times import CLOCK, TimeColumn
 FIRST_LINES = 20  # that are searched for a header or for keys
 NO_ONE = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null", "\\n"}
 WHOLE_NUMBER = re.compile(r"\d+\.0")  # as pandas writes a column of numbers that has gaps
+PRIVATE = "private"  # a key of the cells of a row that is marked so
 Cells = dict[str, str]  # by role
 Rows = Callable[[], Iterator[tuple[int, Cells]]]  # gives each row and its line, afresh
 
@@ -31,14 +32,27 @@ def note_unused(file: LogFile, headings: Iterable[str], used: Iterable[str]) -> 
 def logs_of(file: LogFile, rows: Rows, like: Log | None = None, platform: str = "table") -> Iterator[Log]:
     times = TimeColumn(lambda: (_written_time(cells) for _, cells in rows() if cells), file.options.date_order)
     default = like or Log(file.channel, None, [])
-    for run in file.own_runs(rows()):
+    for run in file.own_runs(_with_blank_times_settled(file, rows)):
         yield from _logs_of_run(file, run, times, default, platform)
+
+
+def _with_blank_times_settled(file: LogFile, rows: Rows) -> Iterator[tuple[int, Cells]]:
+    """A wholly blank column counts as absent. Where no true time is needed, a blank takes its neighbour's."""
+    timed = next((cells for _, cells in rows() if cells.get("time", "").strip() or (cells and "time" not in cells)), {})
+    for line, cells in rows():
+        if cells.get("time", "").strip():
+            timed = cells
+        elif "time" not in timed:
+            cells.pop("time", None)
+        elif not file.needs_times and cells.get("speaker", "").strip():
+            cells["time"] = _written_time(timed)
+        yield line, cells
 
 
 def _logs_of_run(
     file: LogFile, run: Iterable[tuple[int, Cells]], times: TimeColumn, default: Log, platform: str
 ) -> Iterator[Log]:
-    channels: dict[str, Log] = {"": default}
+    channels: dict[tuple[str, bool], Log] = {}
     days, order = Days(), _Order()
     for line, cells in run:
         if reason := _why_no_message(cells):
@@ -50,11 +64,11 @@ def _logs_of_run(
         except ValueError as error:
             raise MarsError(f"{file.path}, line {line}: {written!r:.50} {error}. 2024-01-31 18:05 will do.") from None
 
-        name = cells.get("channel", "").strip()
-        if name not in channels:
-            channels[name] = replace(default, channel=name)
+        key = cells.get("channel", "").strip(), PRIVATE in cells
+        if key not in channels:
+            channels[key] = _channel(file, default, *key)
         day = day_of(time)
-        log = days.log(channels[name], day or file.day)
+        log = days.log(channels[key], day or file.day)
         speaker = _identifier(cells["speaker"])
         if account := _identifier(cells.get("speaker_id", "")):
             speaker, name = f"{platform}:{account}", speaker
@@ -66,6 +80,14 @@ def _logs_of_run(
             Message(line, clock_of(time) if written else "", speaker, cells["text"], addressee, origin=origin)
         )
     return map(order.oldest_first, days.rest())
+
+
+def _channel(file: LogFile, default: Log, name: str, is_private: bool) -> Log:
+    """Private rows are a channel of their own, so that the gate keeps out no others with them."""
+    channel = replace(default, channel=name or default.channel)
+    if is_private and not file.options.include_private:
+        return replace(channel, access="private", home=f"{channel.home or file.home} (private)")
+    return channel
 
 
 class _Order:

@@ -60,10 +60,10 @@ def test_preview_shows_what_is_understood_and_what_is_dropped():
         ("a.csv", "time,speaker,text\n10:00,a,x\n10:01,a,yes, it is", "line 3: 4 cells"),
         ("a.csv", 'time,speaker,text\n10:00,a,"x\n10:01,a,y', "line 2"),
         ("a.jsonl", '{"time": 1578218400, "speaker": "a", "text": "x"}\n{"time"', "line 2"),
-        ("result.json", '{"type": "public_supergroup", "messages": [{"id"', "not a sound Telegram export"),
-        ("a.json", '{"guild": {}, "channel": {"name": "a"}, "messages": [{', "not a sound Discord export"),
-        ("a.json", '{"room_name": "a", "messages": [{', "not a sound Matrix export"),
-        ("a/2020-01-05.json", '[{"ts": "1", ', "not a sound Slack export"),
+        ("result.json", '{"type": "public_supergroup", "messages": [{"id"', "not a valid Telegram export"),
+        ("a.json", '{"guild": {}, "channel": {"name": "a"}, "messages": [{', "not a valid Discord export"),
+        ("a.json", '{"room_name": "a", "messages": [{', "not a valid Matrix export"),
+        ("a/2020-01-05.json", '[{"ts": "1", ', "not a valid Slack export"),
         ("#a.log.gz", gzip.compress(b"10:00 <a> x", mtime=0)[:-6], "not a whole gzip file"),
         ("a.zip", b"PK\3\4 cut", "not a whole zip file"),
         ("a.xlsx", b"PK\3\4", "Save it as CSV"),
@@ -95,7 +95,7 @@ def test_what_unpacks_past_a_limit_is_refused(pack, limit, monkeypatch):
 def test_format_overrules_recognition():
     path = formats.ubuntu("logs", TURNS)
     assert built(path).manifest["formats"] == {"ubuntu": 1}
-    assert built(path, format="eggdrop").manifest["formats"] == {"irc": 1}
+    assert built(path, format="irc").manifest["formats"] == {"irc": 1}
 
 
 def test_a_python_user_brings_a_reader():
