@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress, count
-from operator import ne
+from itertools import compress, count, groupby
+from operator import attrgetter, ne
 
 from mars_corpus.documents.addresses import Roster, find_addresses
-from mars_corpus.documents.masks import mask, mask_all
+from mars_corpus.documents.languages import likeliest
+from mars_corpus.documents.masks import mask_all, mask_national_numbers, may_hold_a_national_number
 from mars_corpus.documents.names import NameFinder
 from mars_corpus.documents.sources import Source
 from mars_corpus.messages import Log, Message
@@ -39,6 +40,12 @@ class Document:
     @cached_property
     def texts(self) -> list[str]:
         return [message.text for message in self.messages]
+
+    @property
+    def turns(self) -> list[str]:
+        """What people say, less the bots. A speaker's run of messages is one text, with a line for each."""
+        runs = groupby([message for message in self.messages if not message.bot], attrgetter("speaker"))
+        return ["\n".join([message.text for message in run]) for _, run in runs]
 
     @cached_property
     def speakers(self) -> list[str]:
@@ -126,7 +133,16 @@ def without_empty(messages: list[Message], dropped: Counter[str]) -> list[Messag
 def with_masks(document: Document) -> Document:
     """And with one spelling per nick. Nothing may rewrite a text before the masks have seen it."""
     document = _with_masked_names(_with_one_spelling(document))
-    return document.with_texts(mask_all(document.texts))
+    document = document.with_texts(mask_all(document.texts))
+    if may_hold_a_national_number([*document.texts, *document.people]):
+        return with_phone_masks(document, likeliest(document.turns))
+    return document
+
+
+def with_phone_masks(document: Document, language: str) -> Document:
+    """Masks the national numbers of the language's countries, in a document that has all other masks."""
+    document = _with_masked_names(document, language)
+    return document.with_texts(mask_national_numbers(document.texts, language))
 
 
 def finish(document: Document, irc: bool) -> Document:
@@ -158,12 +174,13 @@ def _with_one_spelling(document: Document) -> Document:
     return replace(document, messages=messages)
 
 
-def _with_masked_names(document: Document) -> Document:
+def _with_masked_names(document: Document, language: str | None = None) -> Document:
     """A name that is itself an address or a phone number becomes `<email>1` or `<phone>2`, in the text too."""
-    if mask(document.channel) != document.channel:
-        document = replace(document, channel=mask(document.channel))
     people = list(dict.fromkeys([*document.people, *document.aliases]))
-    hidden = [(name, masked) for name, masked in zip(people, mask_all(people), strict=True) if masked != name]
+    channel, *masked_people = mask_all([document.channel, *people], language)
+    if channel != document.channel:
+        document = replace(document, channel=channel)
+    hidden = [(name, masked) for name, masked in zip(people, masked_people, strict=True) if masked != name]
     if not hidden:
         return document
     labels = {name: f"{masked}{number}" for number, (name, masked) in enumerate(hidden, 1)}

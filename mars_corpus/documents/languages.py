@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
 
@@ -13,7 +13,12 @@ CERTAINTY = 0.99
 EXCERPT_WORDS = (120, 1_500)  # the longer excerpt settles unclear cases
 WORD_CHARACTERS = 100
 SCRIPT_MESSAGES = 100
-SCRIPT_SHARE, MOSTLY = 0.25, 0.5
+LEAST_SHARE, SCRIPT_SHARE, MOSTLY = 0.1, 0.25, 0.5
+SENTENCE_WORDS = 3
+COMMAND_OR_OUTPUT = re.compile(
+    r"[=_{}\[\]|\\$`]|\w[./]\w|\w\(|(?:^|\s)(?:--?|/|~/)\w|\w: |^\s|^#"
+    r"|^(?:sudo|apt|git|docker|npm|pip|systemctl|cd|ls|cat)\b|(?i:\b(?:error|warning|failed|denied|not found)\b)"
+)
 NOISE = re.compile(rf"(?:https?://|www\.)\S+|{MASK.pattern}")
 NOISE_OR_LATIN = re.compile(rf"{NOISE.pattern}|[A-Za-z]+")
 NOT_LATIN = "not Latin"
@@ -28,30 +33,42 @@ SCRIPTS = {
 
 
 def detect(texts: Sequence[str]) -> str | None:
-    """The language of these messages, or None if langdetect is not sure.
+    """The language of these messages, or None if langdetect is not sure."""
+    language, probability = _best_guess(texts)
+    return language if probability > CERTAINTY else None
 
-    langdetect decides from a few hundred letter n-grams drawn at random, and none spans two words. So words taken
-    evenly from the whole document tell it as much as the document does.
-    """
-    words = " ".join(texts[:: len(texts) // EXCERPT_WORDS[-1] + 1]).split()
-    shares = _script_shares(texts)
-    noise, possible = NOISE, []
-    if shares[NOT_LATIN] > MOSTLY:
-        noise, possible = NOISE_OR_LATIN, _written_in(shares)  # or pasted commands outvote Chinese
-    for count in EXCERPT_WORDS:
-        stride = len(words) // count + 1
-        excerpt = noise.sub(" ", " ".join(word[:WORD_CHARACTERS] for word in words[::stride]))
-        found = probabilities(excerpt, possible)
-        if found is not None and found.max() > CERTAINTY:
-            return known_languages()[found.argmax()]
-        if stride == 1:
-            break
-    return None
+
+def likeliest(texts: Sequence[str]) -> str:
+    """However unsure langdetect is. Texts without letters count as English."""
+    return _best_guess(texts)[0]
 
 
 def script_fits(texts: Sequence[str], language: str) -> bool:
     shares = _script_shares(texts)
     return shares[SCRIPTS[language]] >= SCRIPT_SHARE if language in SCRIPTS else shares[NOT_LATIN] < SCRIPT_SHARE
+
+
+def _best_guess(texts: Sequence[str]) -> tuple[str, float]:
+    """A language and its probability.
+
+    langdetect decides from a few hundred letter n-grams drawn at random, and none spans two words. So words taken
+    evenly from the whole document tell it as much as the document does.
+    """
+    shares = _script_shares(texts)
+    noise, possible = NOISE, []
+    if shares[NOT_LATIN] > MOSTLY:
+        noise, possible = NOISE_OR_LATIN, _written_in(shares)  # or pasted commands outvote Chinese
+        texts = [text for text in texts if not text.isascii()]
+    words = " ".join(texts[:: len(texts) // EXCERPT_WORDS[-1] + 1]).split()
+    guess = "en", 0.0
+    for count in EXCERPT_WORDS:
+        stride = len(words) // count + 1
+        excerpt = noise.sub(" ", " ".join(word[:WORD_CHARACTERS] for word in words[::stride]))
+        if (found := probabilities(excerpt, possible)) is not None:
+            guess = known_languages()[found.argmax()], found.max()
+        if guess[1] > CERTAINTY or stride == 1:
+            break
+    return guess
 
 
 def _written_in(shares: Mapping[str, float]) -> list[str]:
@@ -61,14 +78,25 @@ def _written_in(shares: Mapping[str, float]) -> list[str]:
 
 
 def _script_shares(texts: Sequence[str]) -> Mapping[str, float]:
-    """The share of messages that use each script but Latin, and under NOT_LATIN, any of them."""
+    """The share of texts that use each script but Latin, and under NOT_LATIN, any of them.
+
+    Commands, pasted output and terms are in Latin letters whatever the language. So where most of the sentences use
+    another script, the shares are of the sentences alone.
+    """
     texts = texts[:: len(texts) // SCRIPT_MESSAGES + 1]
-    shares: dict[str, float] = defaultdict(float)
-    for text in texts:
-        scripts = set() if text.isascii() else set(map(_script, set(text))) - {"LATIN", ""}
-        for script in (*scripts, NOT_LATIN) if scripts else ():
-            shares[script] += 1
-    return defaultdict(float, {script: messages / len(texts) for script, messages in shares.items()})
+    scripts = [set() if text.isascii() else set(map(_script, set(text))) - {"LATIN", ""} for text in texts]
+    counts = Counter(script for some in scripts if some for script in (*some, NOT_LATIN))
+    total = len(texts)
+    if counts[NOT_LATIN] > LEAST_SHARE * total:
+        latin_sentences = sum(_has_sentence(text) for text, some in zip(texts, scripts, strict=True) if not some)
+        if latin_sentences < counts[NOT_LATIN]:
+            total = latin_sentences + counts[NOT_LATIN]
+    return defaultdict(float, {script: count / total for script, count in counts.items()})
+
+
+def _has_sentence(text: str) -> bool:
+    lines = NOISE.sub(" ", text).split("\n")
+    return any(len(line.split()) >= SENTENCE_WORDS and not COMMAND_OR_OUTPUT.search(line) for line in lines)
 
 
 @cache

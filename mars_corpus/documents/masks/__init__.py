@@ -9,10 +9,12 @@ from typing import Any
 
 import re2
 
-from mars_corpus.documents.masks import contacts, credentials
+from mars_corpus.documents.masks import contacts, credentials, passwords, phones
 
 MASK = re.compile(r"<(?:email|ip|password|secret|phone|nick)>")
-RULES = (*credentials.RULES, *contacts.RULES)  # a password in a URL must go before it is taken for an e-mail address
+# A password in a URL must go before it is taken for an e-mail address.
+RULES = (*credentials.RULES, *passwords.RULES, *contacts.RULES, *phones.RULES)
+ANY_HINT = "(?m)" + "|".join(f"(?:{rule.hint.pattern})" for rule in RULES)
 PASSES = 4  # where two things are run together, masking one uncovers the other
 
 
@@ -26,28 +28,52 @@ def mask(text: str) -> str:
     return text
 
 
-def mask_all(texts: Sequence[str]) -> list[str]:
-    """`mask` for each of a conversation's texts, and for a private key that is pasted line by line."""
+def mask_all(texts: Sequence[str], language: str | None = None) -> list[str]:
+    """`mask` for each of a conversation's texts, and for a private key that is pasted line by line.
+
+    With the conversation's language, national phone numbers go too.
+    """
     masked = list(texts)
     for at in hinted(texts):
         masked[at] = mask(masked[at])
         for later in credentials.rest_of_key(texts, at):
             masked[later] = "<secret>"
+    return mask_national_numbers(masked, language) if language else masked
+
+
+def mask_national_numbers(texts: Sequence[str], language: str) -> list[str]:
+    """For texts that have been through the other masks."""
+    masked = list(texts)
+    for at in _matching(texts, _compiled(phones.NATIONAL_HINT)):
+        for _ in range(PASSES):
+            if (text := phones.mask_national(masked[at], language)) == masked[at]:
+                break
+            masked[at] = mask(text)
     return masked
 
 
+def may_hold_a_national_number(texts: Sequence[str]) -> bool:
+    """In any language."""
+    return any(phones.has_candidate(texts[at]) for at in _matching(texts, _compiled(phones.NATIONAL_HINT)))
+
+
 def hinted(texts: Sequence[str]) -> Iterator[int]:
-    """At least all the texts that any rule's hint matches. RE2 tries all hints on all texts in one quick pass."""
+    """At least all the texts that any rule's hint matches."""
+    return _matching(texts, _compiled(ANY_HINT))
+
+
+def _matching(texts: Sequence[str], pattern: Any) -> Iterator[int]:
+    """RE2 searches all the texts in one quick pass."""
     encoded = [text.encode(errors="replace") for text in texts]
     starts = [0, *accumulate(len(text) + 1 for text in encoded)]
     joined, at = b"\n".join(encoded), 0
-    while at < len(texts) and (match := _any_hint().search(joined, starts[at])):
+    while at < len(texts) and (match := pattern.search(joined, starts[at])):
         at = bisect_right(starts, match.start())
         yield at - 1
 
 
 @cache
-def _any_hint() -> Any:
+def _compiled(pattern: str) -> Any:
     options = re2.Options()
     options.max_mem = 128 * 2**20  # for its automaton, which is far slower if it must keep starting afresh
-    return re2.compile(("(?m)" + "|".join(f"(?:{rule.hint.pattern})" for rule in RULES)).encode(), options)
+    return re2.compile(pattern.encode(), options)

@@ -1,4 +1,4 @@
-"""E-mail addresses, public IP addresses and phone numbers."""
+"""E-mail addresses and public IP addresses."""
 
 import ipaddress
 import re
@@ -39,23 +39,9 @@ VERSION_BEFORE = re.compile(
     re.IGNORECASE,
 )
 VERSION_AFTER = re.compile(r"-\d*(?:ubuntu|generic)|-\d{1,2}(?![\d.])|[~+]\w|\.(?:tar|zip|deb|exe|orig)\b|_[a-z]")
+PHONE_IN_PAIRS = re.compile(r"0\d(?:\.\d\d){4}")  # as the French write one
 HOST_CUE = re.compile(r"://|@|\b(?:ip|ping|dns|nameserver|ssh|host|address|gateway|inet|route)\b", re.IGNORECASE)
 LOW_FIRST_PART, LOW_OTHER_PARTS = 10, 40  # as in 3.2.0.35, which is far more often a version than a host
-
-SPACING = r"[ .()/\xa0\u202f\u2010-\u2015-]"
-INTERNATIONAL = re.compile(rf"(?<![^\W{UNSPACED}])(?<![/=])[+＋]\(?[1-9](?:{SPACING}{{0,2}}\d){{7,18}}")
-NORTH_AMERICAN = re.compile(r"(?<![\w./=#-])(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[.-]\d{4}(?![\w/-]|\.\d)")
-PHONE_WORD = (
-    r"call|phone|tel|mobile|cell|whats ?app|sms|text me|fax|my number|handy|ruf|fone|celular|cellulare|zap|wa\.me"
-    r"|t[eé]l[eé]fon|t[eé]l[eé]phone|тел|звони|номер|电话|電話|手机|手機"
-)
-AFTER_PHONE_WORD = re.compile(
-    rf"(?<![a-z])(?:{PHONE_WORD})(?:s|e|o|nummer|ефон|те)?(?![a-z])[^\d\n<]{{0,16}}?(?<![a-z#.=-])"
-    rf"(?P<value>\(?\d(?:{SPACING}{{0,2}}\d){{8,14}})(?![\da-z:]|\.\d)",
-    re.IGNORECASE,
-)
-DATE_OR_VERSION = re.compile(r"(?:19|20)\d\d[-/.]\d\d[-/.]|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d\b|\d+\.\d\b|\d+\.\d+$")
-FEWEST_DIGITS = 10  # of a number that has the right length for its country but is not in use there
 
 
 def _is_email(match: re.Match[str]) -> bool:
@@ -83,6 +69,8 @@ def _is_public_ipv4(match: re.Match[str]) -> bool:
     is_called_version = max(parts) < 100 and VERSION_BEFORE.search(before) and not HOST_CUE.search(before)
     is_low = first < LOW_FIRST_PART and max(others) < LOW_OTHER_PARTS
     looks_like_version = is_low and len(set(parts)) > 2 and not HOST_CUE.search(before)
+    if PHONE_IN_PAIRS.fullmatch(match[0]):
+        return False
     if is_called_version or looks_like_version or VERSION_AFTER.match(match.string, match.end()):
         return False
     return _is_public(".".join(map(str, parts)))
@@ -93,30 +81,6 @@ def _is_public_host(match: re.Match[str]) -> bool:
     return bool(in_host) and _is_public(".".join(str(int(part)) for part in match[0].split("-")))
 
 
-def _mask_international(match: re.Match[str]) -> str:
-    """Other numbers may follow it, so the longest start that is a phone number goes."""
-    import phonenumbers
-
-    for group in reversed(list(re.finditer(r"\d+", match[0]))):
-        start = match[0][: group.end()]
-        digits = re.sub(r"\D", "", start)
-        try:
-            number = phonenumbers.parse(start)
-        except phonenumbers.NumberParseException:
-            continue
-        fits = phonenumbers.is_possible_number_with_reason(number) == phonenumbers.ValidationResult.IS_POSSIBLE
-        is_decimal = re.match(r"\+\d+\.\d+$", start) and not phonenumbers.is_valid_number(number)
-        if phonenumbers.is_valid_number(number) or (fits and len(digits) >= FEWEST_DIGITS and not is_decimal):
-            return "<phone>" + match[0][group.end() :]
-    return match[0]
-
-
-def _is_north_american(match: re.Match[str]) -> bool:
-    import phonenumbers
-
-    return phonenumbers.is_possible_number(phonenumbers.parse(match[0], "US")) and match[0].lstrip("(1 .-")[0] != "0"
-
-
 RULES = (
     Rule(r"[@＠]\S*[.．]", replacing(EMAIL, "<email>", _is_email)),
     Rule(r"[^\x00-~][@＠]", replacing(UNSPACED_EMAIL, "<email>", bool)),
@@ -124,10 +88,4 @@ RULES = (
     Rule(r"[23][0-9a-fA-F]{3}:[0-9a-fA-F]*:", replacing(IPV6, "<ip>", lambda match: _is_public(match[0]))),
     Rule(r"\d\.\d+\.\d+\.\d", replacing(IPV4, "<ip>", _is_public_ipv4)),
     Rule(r"\d-\d+-\d+-\d", replacing(IP_IN_HOST, "<ip>", _is_public_host)),
-    Rule(r"[+＋]\(?\d(?:\D{0,2}\d){7}", lambda text: INTERNATIONAL.sub(_mask_international, text)),
-    Rule(r"\d{3}[.-]\d{4}", replacing(NORTH_AMERICAN, "<phone>", _is_north_american)),
-    Rule(
-        rf"(?i:{PHONE_WORD}|Тел|Звони|Номер)[^\d\n]*\d(?:\D{{0,2}}\d){{8}}",
-        replacing(AFTER_PHONE_WORD, "<phone>", lambda match: not DATE_OR_VERSION.match(match["value"])),
-    ),
 )

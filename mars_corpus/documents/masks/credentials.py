@@ -1,13 +1,11 @@
-"""Passwords, keys and tokens."""
+"""Keys and tokens."""
 
 import re
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 from functools import cache, partial
 from importlib import import_module
 
-from mars_corpus.documents.masks.rule import Rule, replacing, text_before
-from mars_corpus.documents.words import frequency
+from mars_corpus.documents.masks.rule import FILE_OR_CODE, Rule, replacing, text_before
 
 KEY_START = re.compile(r"-{3,5} ?BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{3,5}")
 KEY_END = re.compile(r"-{3,5} ?END [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{3,5}")
@@ -51,9 +49,7 @@ OTHER_TOKENS = (
 TOKEN_WORD = re.compile(r"[!-~]{16,4000}")
 TOKEN_TAIL = re.compile(r"(?:[\w+-]|\.(?=[\w-]{6}))*+={0,2}", re.ASCII)
 LICENCE_KEY = re.compile(r"(?<![\w-])[A-Za-z0-9]{5}(?:-[A-Za-z0-9]{5}){4}(?![\w-])")
-PASSWORD_HASH = re.compile(r"\$(?:[156y]|2[aby]|apr1)\$[\w./=$]{20,}")
 
-IN_URL = re.compile(r"://[^\s/:@]{0,100}+:(?P<value>[^\s/]{1,200})@(?=[\w\[<])")
 TOKEN_IN_URL = re.compile(r"(?<=://)[A-Za-z0-9_-]{24,200}(?=@|:x-oauth-basic@)")
 VALUE = r"(?P<value>[A-Za-z0-9_+/][A-Za-z0-9_+/.%~-]{9,}+={0,2})(?![(\w])"
 SECRET_WORD = r"secret|token|key|auth|authorization|credentials?|app_?id|signature|session_?id"
@@ -66,37 +62,6 @@ HEADER_SECRET = re.compile(rf"(?:Bearer|Authorization: Basic) {VALUE}", re.IGNOR
 SAYS_SECRET = re.compile(r"(?:api|access|secret|private|app|auth|consumer|licen[sc]e|master)[ _-]?$", re.IGNORECASE)
 PUBLIC_KEY = re.compile(r"(?:pub(?:lic)?|gpg|pgp|recv|signing|primary|foreign|cache|form|ccc\?|pub\?)[ _-]?$", re.I)
 SHORTEST_BARE_KEY = 20
-
-PASSWORD_WORD = r"pass(?:word|wd|wort|phrase)?|pwd|psk|senha|contrase[nñ]a|пароль|wachtwoord|hasło|lösenord"
-ASSIGNED_PASSWORD = re.compile(
-    rf"(?:(?<![a-z])(?:{PASSWORD_WORD})|password)"
-    r"(?P<link>[\"'\]]{0,2} {0,8}(?:=>|[:=]) {0,8}| (?:is|ist|es|é|è|är):? )(?P<quote>[\"'`]?)"
-    r"(?P<value>[^\s\"'`,;&<>()\[\]{}]{3,64}(?<![.:?]))(?=$|[\s\"'`,;&).}])",
-    re.IGNORECASE,
-)
-SERVICE = r"n[ick]{1,4}[ _-]?(?:s[a-z]?[erv]{2,4}|erv)[a-z]{0,2}|ns|authserv|userserv"
-TO_SERVICE = re.compile(
-    rf"(?:(?<![a-z])(?P<service>{SERVICE})(?:@\S{{1,60}})?[:,]?|msg \S{{1,60}}(?= id))\s++"
-    r"(?P<command>set\s++pass\w{0,4}|[a-z]{2,12})(?P<words>(?:\s++\S++){1,2})",
-    re.IGNORECASE,
-)
-BARE_IDENTIFY = re.compile(r"^(?P<slash>\W{0,3})(?P<command>i[a-z]{5,9})(?P<words>(?:\s++\S++){1,2})$", re.IGNORECASE)
-PASSWORD_FIRST = ("id", "login", "auth", "register")
-NICK_FIRST = ("ghost", "recover", "regain", "release")
-PLACEHOLDER = re.compile(
-    r"[<\[{(\"'$%].*[>\]})]\W{0,2}|[<\[]\D*|\D*[>\]]\W?|\$\D+|\W+|[xX*.]+|"
-    rf"[^\d\s]{{0,12}}(?:{PASSWORD_WORD}|pw|parola|geslo|lozinka)[^\d\s]{{0,8}}|"
-    r"\W?(?:your|my)?[_-]?(?:nick(?:name)?|user(?:name)?|account|e-?mail|secret|true|false|null|none|yes|no)\W?|"
-    r"foo|bar|stuff|whatever|something",
-    re.IGNORECASE,
-)
-FILE_OR_CODE = re.compile(r".*\.[A-Za-z]{2,}|[-/~].*|\w+://.*")
-FUNCTION_WORD = re.compile(
-    r"(?:is|to|and|or|with|for|the|a|an|in|on|at|if|it|but|then|first|again|before|after|you|your|yourself|my|me|will|"
-    r"should|command|help|und|mit|e|y|et|con|per|para)\W?",
-    re.IGNORECASE,
-)
-EVERYDAY_WORD = 3.5  # on the Zipf scale
 
 
 def rest_of_key(texts: Sequence[str], at: int) -> Iterator[int]:
@@ -147,68 +112,14 @@ def _is_assigned_secret(match: re.Match[str]) -> bool:
     return bool(is_hexadecimal) or (looks_random(value) and (is_assigned or len(value) >= SHORTEST_BARE_KEY))
 
 
-def _looks_like_password(word: str) -> bool:
-    return bool(re.search(r"[^\W\d_].*\d|\d.*[^\W\d_]|^\d{4,}$", word)) and not FILE_OR_CODE.fullmatch(word)
-
-
-def _is_assigned_password(match: re.Match[str]) -> bool:
-    value = match["value"]
-    if PLACEHOLDER.fullmatch(value) or FILE_OR_CODE.fullmatch(value) or "=" in value[:-2]:
-        return False
-    if match["link"] == "=" or (match["quote"] and match["link"].strip("\"'] ") in ("=", ":", "=>")):
-        return not FUNCTION_WORD.fullmatch(value)
-    return _looks_like_password(value)
-
-
-def _is_identify(word: str) -> bool:
-    return SequenceMatcher(None, word.lower(), "identify").ratio() >= 0.75 and not word.lower().endswith(("ed", "ing"))
-
-
-def _mask_service_command(match: re.Match[str]) -> str:
-    """The password is one of the next two words, and which one is not always clear, so both go."""
-    command = match["command"].lower()
-    is_to_service = match["service"] and (command in PASSWORD_FIRST + NICK_FIRST or command.startswith("set "))
-    if not is_to_service and not _is_identify(command):
-        return match[0]
-    parts = re.split(r"(\s+)", match["words"])
-    places = range(2, len(parts), 2)
-    for at in places[1:] if command in NICK_FIRST else places:
-        if FUNCTION_WORD.fullmatch(parts[at]):
-            break  # the sentence goes on
-        if not PLACEHOLDER.fullmatch(parts[at]) and not re.search(r"@.*\.\w", parts[at]):
-            parts[at] = "<password>"
-    return match.string[match.start() : match.start("words")] + "".join(parts)
-
-
-def _mask_bare_identify(match: re.Match[str]) -> str:
-    """`identify` is also an English word and a command of ImageMagick."""
-    words = match["words"].split()
-    if not _is_identify(match["command"]) or PLACEHOLDER.fullmatch(words[-1]) or FILE_OR_CODE.fullmatch(words[-1]):
-        return match[0]
-    is_odd_word = len(words) == 1 and frequency(words[0].strip(".,?!")) < EVERYDAY_WORD
-    if "/" in match["slash"] or is_odd_word or _looks_like_password(words[-1]):
-        return match.string[: match.start("words")] + " <password>" * len(words)
-    return match[0]
-
-
 RULES = (
     Rule("PRIVATE KEY", replacing(PRIVATE_KEY, "<secret>", bool)),
     Rule(TOKEN_SIGNS, partial(TOKEN_WORD.sub, _mask_tokens)),
     Rule(r"\w{5}-\w{5}-\w{5}-\w{5}-", replacing(LICENCE_KEY, "<secret>", lambda match: looks_random(match[0]))),
-    Rule(r"\$\w{1,4}\$", replacing(PASSWORD_HASH, "<password>", bool)),
     Rule(r"://\S*@", replacing(TOKEN_IN_URL, "<secret>", lambda match: looks_random(match[0]))),
-    Rule(r"://\S*@", replacing(IN_URL, "<password>", lambda match: not PLACEHOLDER.fullmatch(match["value"]))),
     Rule(
         rf"(?i:{SECRET_WORD})(?:_\w+)?[\"'`\] :=>]+(?:is:? +[\"'`]?)?[\w+/.%~-]{{10}}",
         replacing(ASSIGNED_SECRET, "<secret>", _is_assigned_secret),
     ),
     Rule("(?i:bearer |n: basic )", replacing(HEADER_SECRET, "<secret>", lambda match: looks_random(match["value"]))),
-    Rule(
-        rf"(?i:{PASSWORD_WORD}|Пароль)(?:[\"'\] ]*[:=]| (?:is|ist|es|é|è|är):? )",
-        replacing(ASSIGNED_PASSWORD, "<password>", _is_assigned_password),
-    ),
-    Rule(rf"(?i:\b(?:{SERVICE})\b|msg \S+ id)", partial(TO_SERVICE.sub, _mask_service_command)),
-    Rule(
-        r"(?i:^\W{0,3}i[dn][a-z]{1,4}[ft][a-z]{0,2}[yi]\s)", lambda text: BARE_IDENTIFY.sub(_mask_bare_identify, text)
-    ),
 )

@@ -1,8 +1,11 @@
+"""What all masks are made of."""
+
 import re
 from collections.abc import Callable
 
 # Scripts that put no spaces between words, or attach particles to them: Thai, Lao, Myanmar, Khmer and those of CJK.
 UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f"
+FILE_OR_CODE = re.compile(r".*\.[A-Za-z]{2,}|[-/~].*|\w+://.*")
 
 
 class Rule:
@@ -25,6 +28,14 @@ def replacing(pattern: re.Pattern[str], mask: str, confirms: Callable[[re.Match[
         return match.string[match.start() : match.start(group)] + mask + match.string[match.end(group) : match.end()]
 
     return lambda text: pattern.sub(replacement, text)
+
+
+def any_case(words: str) -> str:
+    """A hint for the alternatives in `words`. A hint's `(?i)` covers ASCII alone, so other letters get a class."""
+    both = (
+        letter if letter.isascii() or letter.upper() == letter else f"[{letter}{letter.upper()}]" for letter in words
+    )
+    return f"(?i:{''.join(both)})"
 
 
 def text_before(match: re.Match[str], characters: int) -> str:

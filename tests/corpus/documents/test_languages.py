@@ -7,8 +7,10 @@ from langdetect import DetectorFactory
 from langdetect.detector_factory import PROFILES_DIRECTORY
 
 from mars_corpus.documents.detector import known_languages, probabilities
-from mars_corpus.documents.languages import detect
+from mars_corpus.documents.document import Document
+from mars_corpus.documents.languages import detect, script_fits
 from mars_corpus.documents.sources import Source
+from mars_corpus.messages import Message
 from tests.support.commands import succeeds
 from tests.support.logs import built, conversation, sentences, site_lines, write, write_day
 
@@ -33,6 +35,27 @@ def test_a_channel_rules_out_other_languages(language, channel):
     write_day("logs", language="de")
     release = built(languages=(language, "de", "bg", "fa", "zh-cn"))
     assert (release.languages, dropped(release)) == (["de"], {"language does not fit the channel"})
+
+
+@pytest.mark.parametrize(
+    ("language", "sentence"),
+    [
+        ("ru", "думаю что принтер больше не работает"),
+        ("ja", "更新のあとで印刷ができなくなりました"),
+        ("el", "δεν ξέρω γιατί"),
+    ],
+)
+def test_commands_and_pasted_output_do_not_outvote_the_sentences(language, sentence):
+    pasted = ["sudo apt install cups", "E: unable to open the lock file /var/lib/dpkg/lock", "ok", "cups restart"]
+    texts = [f"{sentence} cups", *pasted] * 20
+    assert detect(texts) == language
+    assert script_fits(texts, language)
+
+
+def test_a_speakers_run_of_messages_is_one_turn():
+    said = [("ann", "смотри", False), ("ann", "it is done", False), ("bot", "a title", True), ("bob", "да", False)]
+    messages = [Message(1, "10:00", speaker, text, bot=bot) for speaker, text, bot in said]
+    assert Document("#help", None, messages).turns == ["смотри\nit is done", "да"]
 
 
 def test_users_add_their_own_channels_and_bots():
