@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from mars_corpus.documents import honorifics
 from mars_corpus.documents.masks.rule import UNSPACED
 from mars_corpus.messages import Message
 
@@ -32,6 +33,7 @@ class Roster:
     def __init__(self, speakers: Iterable[str] = (), aliases: Mapping[str, Sequence[str]] | None = None) -> None:
         self._aliases = aliases or {}
         self._owners: dict[str, str | None] = {}  # None where two people share the name
+        self._short_names: dict[str, str | None] = {}  # likewise. They count only with an honorific.
         self._lengths: list[int] = []
         self.has_odd_names = False  # with spaces or commas, as outside IRC
         self.add(speakers)
@@ -41,9 +43,9 @@ class Roster:
         for speaker in speakers:
             for name in (speaker, *self._aliases.get(speaker, ())):
                 name = name.lower().removeprefix("@")
-                owner = self._owners.setdefault(name, speaker)
-                if owner and owner.lower() != speaker.lower():
-                    self._owners[name] = None
+                _claim(self._owners, name, speaker)
+                for short_name in honorifics.short_names(name):
+                    _claim(self._short_names, short_name, speaker)
                 lengths.add(min(len(name), LONGEST_NAME))
                 self.has_odd_names = self.has_odd_names or bool(IS_ODD.search(name))
         self._lengths = sorted(lengths - {0}, reverse=True)
@@ -70,6 +72,19 @@ class Roster:
             return Mention(person, 0, match.end())
         return None
 
+    def polite_address(self, text: str) -> Mention | None:
+        """`Dr Lee, text` or `田中さん、text`. Its end is where the text starts."""
+        for name, end in honorifics.polite_openings(text):
+            if person := self._owners.get(name, self._short_names.get(name)):
+                return Mention(person, 0, end)
+        return None
+
+
+def _claim(owners: dict[str, str | None], name: str, speaker: str) -> None:
+    owner = owners.setdefault(name, speaker)
+    if owner and owner.lower() != speaker.lower():
+        owners[name] = None
+
 
 def find_addresses(messages: Iterable[Message], roster: Roster, irc: bool) -> list[Message]:
     """The messages with their addressees, whose names are cut from the text."""
@@ -84,7 +99,10 @@ def count_addressed(messages: Iterable[Message], roster: Roster, irc: bool, most
 
 
 def irc_address(message: Message, roster: Roster) -> Message:
+    """Plain ASCII keeps to the published rule, which knows no honorifics."""
     address = roster.leading_address(message.text)
+    if not address and not message.text.isascii():
+        address = roster.polite_address(message.text)
     if address and message.addressee in (None, address.person):
         return message.addressed(address.person, message.text[address.end :])
     return message
@@ -130,12 +148,16 @@ def mentions_in(message: Message, roster: Roster) -> list[Mention]:
                 found.setdefault(sign.start(), name._replace(start=sign.start()))
     if not text.startswith("@") and (address := roster.leading_address(text)):
         found.setdefault(0, address)
+    if 0 not in found and (address := roster.polite_address(text)):
+        found[0] = address
     if not found:
         return []
 
     visible = CODE_OR_QUOTE.sub(lambda match: "\0" * len(match[0]), text)
     mentions: list[Mention] = []
     for start, mention in sorted(found.items()):
+        if text[start] == "@" and (honorific := honorifics.AFTER_MENTION.match(text, mention.end)):
+            mention = mention._replace(end=honorific.end())
         overlaps = mentions and start < mentions[-1].end
         if visible[start] != "\0" and not overlaps and not POSSESSIVE.match(text, mention.end):
             mentions.append(mention)
