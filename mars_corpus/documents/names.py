@@ -18,6 +18,7 @@ STATES = (
     "|mobile|web|irc|tmp|temp|alt"
 )
 DECORATION = re.compile(rf"(?<=.)(?:\|.*|[\[{{(][^\[{{(]*[\]}})]|[_^`-]+(?:{STATES})|#\d{{4}})[_`\d]*$")
+STATE = re.compile(rf"(?<=.)(?:[|_^`-]+(?:{STATES})|[\[{{(](?:{STATES}|[a-z])[\]}})])[_`\d]*$")
 PADDING = "_`^-|[]{}\\~"
 
 Replacement = Callable[[str, str, int, int], str | None]
@@ -35,6 +36,12 @@ def base_name(nick: str) -> str:
     """The folded nick, less what clients and habits add: `zoe` of `_zoe`, `zoe|away`, `zoe[m]` or `zoe_work`."""
     folded = fold(nick).lstrip("@+")
     return DECORATION.sub("", folded).strip(PADDING) or folded
+
+
+def labelled_name(nick: str) -> str:
+    """As `base_name`, but a label that may tell two people apart stays, as in `team|mira` or `Ann (sales)`."""
+    folded = fold(nick).lstrip("@+")
+    return STATE.sub("", folded).strip(PADDING) or folded
 
 
 def unnumbered(name: str) -> str:

@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from mars_corpus.documents.document import Document, remask
+from mars_corpus.documents.inflections import Form, Inflections
 from mars_corpus.documents.names import NameFinder, base_name, fold
-from mars_corpus.documents.words import frequency, personal_names
+from mars_corpus.documents.words import KNOWN_WORD, frequency_in_chat, is_everyday_word, personal_names
 
 SHORTEST_PART = 3
-# On the Zipf scale. A rarer dictionary word counts as ordinary only if the document uses it as one.
-KNOWN_WORD, EVERYDAY_WORD, ABOVE_ANY_NAME = 2.5, 4.3, 5.6
 ORDINARY_USES = 3
 CUES = (
     "thanks|thank you|thx|ty|hi|hey|hello|bye|morning|welcome|sorry|ping|cc|ask|tell"
@@ -30,10 +29,15 @@ def pseudonymize(document: Document, language: str) -> Document:
 
     new_names = {person: pseudonym(person) for person in document.people}
     owners = _owners(document)
-    finder = NameFinder(owners)
-    ordinary = ordinary_words(owners, document.texts, finder, language)
+    ordinary = ordinary_words(owners, document.texts, NameFinder(owners), language)
+    inflections = Inflections(name for name in owners if name not in ordinary)
+    forms = inflections.forms_in([document.channel, *document.texts], language)
+    forms = {word: form for word, form in forms.items() if word not in owners}
+    finder = NameFinder([*owners, *forms])
 
     def replacement(name: str, text: str, start: int, end: int) -> str | None:
+        if form := forms.get(name):
+            return pseudonym(owners[form.name]) if form_names_someone(form, text, start, end) else None
         return pseudonym(owners[name]) if name not in ordinary or names_someone(text, start, end) else None
 
     texts = [finder.replace(text, replacement) for text in document.texts]
@@ -45,13 +49,8 @@ def pseudonymize(document: Document, language: str) -> Document:
 
 def name_parts(name: str) -> list[str]:
     """What else people call someone: bob for bob_, and Ann or Lee for Ann Lee."""
-    parts = [base_name(name), *(fold(word.strip(",.()")) for word in name.split())]
+    parts = [base_name(name), *(fold(word.strip(",.()")) for word in name.replace("|", " ").split() if " " in name)]
     return [part for part in dict.fromkeys(parts) if len(part) >= SHORTEST_PART and part != fold(name)]
-
-
-def is_everyday_word(name: str, language: str = "en") -> bool:
-    zipf = _frequency(name, language)
-    return zipf >= ABOVE_ANY_NAME or (zipf >= EVERYDAY_WORD and name not in personal_names())
 
 
 def ordinary_words(names: Iterable[str], texts: Sequence[str], finder: NameFinder, language: str) -> set[str]:
@@ -72,7 +71,8 @@ def ordinary_words(names: Iterable[str], texts: Sequence[str], finder: NameFinde
             or (len(name) == 1 and name.isascii())
             or (
                 uses[name] >= ORDINARY_USES
-                and _frequency(name, language) >= KNOWN_WORD
+                and name.isalpha()
+                and frequency_in_chat(name, language) >= KNOWN_WORD
                 and name not in personal_names()
             )
         )
@@ -87,8 +87,11 @@ def names_someone(text: str, start: int, end: int) -> bool:
     return bool(CUE_BEFORE.search(before) or (before.endswith(", ") and AT_THE_END.match(text, end)))
 
 
-def _frequency(word: str, language: str) -> float:
-    return max(frequency(word, "en", "best"), frequency(word, language, "best"))
+def form_names_someone(form: Form, text: str, start: int, end: int) -> bool:
+    """A form that is also another word counts only where it has a capital within a sentence, or stands as a name."""
+    before = text[max(start - 3, 0) : start].rstrip()
+    has_capital = text[start:end].istitle() and before != "" and not before.endswith((".", "!", "?"))
+    return not form.may_be_other_word or has_capital or names_someone(text, start, end)
 
 
 def _owners(document: Document) -> dict[str, str]:

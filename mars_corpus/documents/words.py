@@ -7,14 +7,26 @@ from importlib import import_module
 from math import log10
 
 WORDFREQ_CODES = {"hr": "sh", "no": "nb", "tl": "fil", "zh-cn": "zh", "zh-tw": "zh"}
+# On the Zipf scale. A rarer dictionary word counts as ordinary only if a document uses it as one.
+KNOWN_WORD, EVERYDAY_WORD, ABOVE_ANY_NAME = 2.5, 4.3, 5.6
 
 
 def frequency(word: str, language: str = "en", size: str = "small") -> float:
     """On the Zipf scale: 3 is once in a million words, 6 once in a thousand, and 0 unknown. `small` stops at 3."""
-    if not word.isalpha():
+    if word.isascii() and not word.isalpha():  # the vowel signs of Indic scripts are no letters to `isalpha`
         return 0
     share = _frequencies(language, size).get(word.casefold())
     return log10(share) + 9 if share else 0
+
+
+def frequency_in_chat(word: str, language: str) -> float:
+    """In the language or in English, whose words chat in any language borrows."""
+    return max(frequency(word, "en", "best"), frequency(word, language, "best"))
+
+
+def is_everyday_word(name: str, language: str = "en") -> bool:
+    zipf = frequency_in_chat(name, language) if name.isalpha() else 0
+    return zipf >= ABOVE_ANY_NAME or (zipf >= EVERYDAY_WORD and name not in personal_names())
 
 
 @cache
