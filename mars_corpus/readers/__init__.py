@@ -13,6 +13,7 @@ from mars_corpus.readers.tables.delimited import CSV
 from mars_corpus.readers.tables.records import JSON, JSONL
 from mars_corpus.readers.telegram import TELEGRAM
 from mars_corpus.readers.whatsapp import WHATSAPP
+from mars_corpus.readers.zulip import ZULIP
 
 __all__ = ["READERS", "LogFile", "Reader", "choose_reader", "reader_named"]
 
@@ -22,6 +23,7 @@ READERS: tuple[Reader, ...] = (
     DISCORD,
     MATRIX,
     TELEGRAM,
+    ZULIP,  # before Slack, since a topic's file may have the name of one of Slack's indexes
     SLACK,
     JSONL,
     JSON,

@@ -1,7 +1,7 @@
 """Gathering a stream of messages into logs, a bounded number at a time."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import lru_cache
 
 from mars_corpus.messages import Log
@@ -47,6 +47,11 @@ def day_of(time: datetime) -> str | None:
 
 def instant_of(time: datetime) -> float:
     return (time - EPOCH).total_seconds()
+
+
+def time_of(instant: float) -> datetime:
+    """In UTC, from seconds since 1970."""
+    return EPOCH + timedelta(seconds=instant)
 
 
 def in_utc(time: datetime) -> datetime:

@@ -2,7 +2,10 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections import OrderedDict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 from urllib.parse import unquote
 
@@ -15,44 +18,75 @@ from mars_corpus.readers.times import TimeColumn
 PILL = re.compile(r"""<a href=["']https://matrix\.to/#/((?:@|%40)[^"'?]+)[^>]*+>([^<]*+)</a>""")
 QUOTED_REPLY = re.compile(r"\A> (?:\* )?<(@[^>\s]+)>[^\n]*+\n(?:>[^\n]*+\n)*+\n?")
 NOT_SPOKEN = {"m.emote": "action", "m.bad.encrypted": "could not be decrypted"}
+MEDIA = {"m.image", "m.video", "m.audio", "m.file"}
+REMEMBERED_SENDERS = 50_000
 Event = dict[str, Any]
 
 
+@dataclass
+class _Room:
+    name: str
+    id: str | None = None
+    join_rule: str | None = None  # the latest
+    rule_changed_at: int = 0  # the number of the event that set it, if another rule held before
+    is_confidential: bool = False  # a direct chat, or encrypted
+    display_names: dict[str, list[str]] = field(default_factory=dict)
+
+    def note(self, number: int, event: Event) -> None:
+        kind, content = event.get("type"), event["content"]
+        earlier = (event.get("unsigned") or {}).get("prev_content") or event.get("prev_content") or {}
+        self.id = event.get("room_id", self.id)
+        if kind == "m.room.join_rules":
+            if (self.join_rule or earlier.get("join_rule")) not in (None, content.get("join_rule")):
+                self.rule_changed_at = number
+            self.join_rule = content.get("join_rule")
+        elif kind == "m.room.encryption":
+            self.is_confidential = True
+        elif kind == "m.room.member":
+            self.is_confidential |= bool(content.get("is_direct") or earlier.get("is_direct"))
+            user = event.get("state_key") or event.get("sender", "")
+            self.display_names[user] = exports.names_of(*self.display_names.get(user, ()), content.get("displayname"))
+
+    def channel_at(self, number: int) -> Log:
+        """What was said before the room was opened to all stays private."""
+        if self.is_confidential or self.join_rule != "public":
+            return Log(self.name, None, [], access="private", home=self.id)
+        if number < self.rule_changed_at:
+            return Log(f"{self.name} (before it was public)", None, [], access="private", home=self.id)
+        return Log(self.name, None, [], access="public", home=self.id)
+
+
 def read(file: LogFile) -> Iterator[Log]:
-    with exports.sound(file, "Matrix export"):
-        room, display_names = _room_and_names(file)
-        days, times = Days(), TimeColumn(lambda: ())
+    with exports.refusing_invalid(file, "Matrix export"):
+        room, days, times = _room(file), Days(), TimeColumn(lambda: ())
+        senders: OrderedDict[str, str] = OrderedDict()  # by event id, since a reply may be to a picture or a sticker
         for number, event in enumerate(exports.items(file, "messages.item"), 1):
             with exports.DroppingIncomplete(file):
+                senders[event.get("event_id", "")] = event.get("sender", "")
+                if len(senders) > REMEMBERED_SENDERS:
+                    senders.popitem(last=False)
                 if reason := _why_no_message(event):
                     file.dropped[reason] += 1
                 else:
-                    _add_message(number, event, display_names, times, room, days)
+                    time = times.parse(str(event["origin_server_ts"]))
+                    log = days.log(room.channel_at(number), day_of(time))
+                    log.messages.append(_message(number, time, event, senders, room, log))
             yield from days.full()
     yield from days.rest()
 
 
-def _room_and_names(file: LogFile) -> tuple[Log, dict[str, list[str]]]:
-    """A first pass, since the events that tell these can stand anywhere."""
-    room = Log(str(exports.header(file, "room_name")["room_name"]), None, [])
-    display_names: dict[str, list[str]] = {}
-    is_direct, rule = False, None
-    for event in exports.items(file, "messages.item"):
-        if not isinstance(event, dict) or not isinstance(content := event.get("content"), dict):
-            continue
-        room.home = event.get("room_id", room.home)
-        if event.get("type") == "m.room.join_rules":
-            rule = content.get("join_rule")
-        elif event.get("type") == "m.room.member":
-            earlier = (event.get("unsigned") or {}).get("prev_content") or {}
-            is_direct = is_direct or bool(content.get("is_direct") or earlier.get("is_direct"))
-            user = event.get("state_key") or event.get("sender", "")
-            display_names[user] = exports.names_of(*display_names.get(user, ()), content.get("displayname"))
-    if is_direct or rule in ("invite", "private", "knock"):
-        room.access = "private"
-    elif rule == "public":
-        room.access = "public"
-    return room, display_names
+def _room(file: LogFile) -> _Room:
+    """A first pass, since the events that describe the room can stand anywhere."""
+    room = _Room(str(exports.header(file, "room_name")["room_name"]))
+    for number, event in enumerate(exports.items(file, "messages.item"), 1):
+        if isinstance(event, dict) and isinstance(event.get("content"), dict):
+            room.note(number, event)
+    if room.join_rule is None and not file.options.include_private:
+        file.notes.append(
+            f"{file.where.name} does not say who may join its room, so it is left out as private. "
+            "An export from the room's beginning says so."
+        )
+    return room
 
 
 def _why_no_message(event: Event) -> str | None:
@@ -61,45 +95,49 @@ def _why_no_message(event: Event) -> str | None:
         return "could not be decrypted" if event["type"] == "m.room.encrypted" else "system line"
     if (content.get("m.relates_to") or {}).get("rel_type") == "m.replace":
         return "edit"
-    if content.get("msgtype") in ("m.text", "m.notice"):
+    kind = content.get("msgtype")
+    has_caption = kind in MEDIA and content.get("filename") not in (None, content.get("body"))
+    if kind in ("m.text", "m.notice") or has_caption:
         return None
-    return NOT_SPOKEN.get(content.get("msgtype"), "no text")
+    return NOT_SPOKEN.get(kind, "no text")
 
 
-def _add_message(
-    number: int, event: Event, display_names: dict[str, list[str]], times: TimeColumn, room: Log, days: Days
-) -> None:
-    time = times.parse(str(event["origin_server_ts"]))
-    log, content = days.log(room, day_of(time)), event["content"]
-
+def _message(number: int, time: datetime, event: Event, senders: Mapping[str, str], room: _Room, log: Log) -> Message:
     def account(user: str, *seen_as: str) -> str:
         key, local_part = f"matrix:{user}", user.lstrip("@").partition(":")[0]
-        names = exports.names_of(*display_names.get(user, ()), local_part, user, *log.accounts.get(key, ()), *seen_as)
-        log.accounts[key] = names
+        known = (*room.display_names.get(user, ()), local_part, user, *log.accounts.get(key, ()))
+        log.accounts[key] = exports.names_of(*known, *seen_as)
         return key
 
+    content = event["content"]
     speaker, text = account(event["sender"]), exports.text_of(content["body"])
     relation = content.get("m.relates_to") or {}
     reply_id = (relation.get("m.in_reply_to") or {}).get("event_id")
-    if relation.get("rel_type") == "m.thread" and relation.get("is_falling_back", not reply_id):
-        reply_id = relation["event_id"]
-    reply_author = None
+    replied_to = senders.get(reply_id) if reply_id else None
     if reply_id and (quote := QUOTED_REPLY.match(text)):
-        text, reply_author = text[quote.end() :], account(quote[1])
+        text, replied_to = text[quote.end() :], quote[1]
 
     mentions: list[tuple[str, str]] = []
     for user, label in PILL.findall(exports.text_of(content.get("formatted_body")).rpartition("</mx-reply>")[2]):
         label = html.unescape(label).removeprefix("@")
         key = account(unquote(user), label)
         mentions += (label, key), (f"@{label}", key)
-    for user in (content.get("m.mentions") or {}).get("user_ids", ()):
-        key = account(user)
-        mentions += [(name, key) for name in log.accounts[key]]
+    pinged = {account(user): user for user in (content.get("m.mentions") or {}).get("user_ids", ())}
+    with_pill = {key for _, key in mentions}
+    mentions += [(name, key) for key in pinged for name in log.accounts[key]]
 
-    event_id = event.get("event_id")
+    if relation.get("rel_type") == "m.thread" and relation.get("is_falling_back", not reply_id):
+        # This is no reply: the link only leads to the thread's latest message. The first answer is to the opener.
+        is_first_answer = reply_id == relation["event_id"] and not with_pill
+        reply_id, replied_to = relation["event_id"], replied_to if is_first_answer else ""
+    elif reply_id and not replied_to:
+        # A reply pings its author without naming them. That finds them even if their message is not in the export.
+        without_pill = [user for key, user in pinged.items() if key not in with_pill]
+        replied_to = without_pill[0] if len(without_pill) == 1 else None
+
+    event_id, reply_author = event.get("event_id"), replied_to and account(replied_to)
     origin = Origin(instant_of(time), event_id and str(event_id), reply_id and str(reply_id), reply_author, mentions)
-    is_bot = content["msgtype"] == "m.notice"
-    log.messages.append(Message(number, clock_of(time), speaker, text, bot=is_bot, origin=origin))
+    return Message(number, clock_of(time), speaker, text, bot=content["msgtype"] == "m.notice", origin=origin)
 
 
 MATRIX = Reader("matrix", lambda file: "room_name" in exports.top_keys(file), read)

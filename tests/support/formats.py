@@ -8,10 +8,19 @@ import shutil
 from datetime import datetime
 from pathlib import Path
 
+from mars_corpus.chats import open_chats
+from mars_corpus.options import BuildOptions
 from tests.support.logs import NICKS, site_lines, typed, write
 
 DAY = "2020-01-05"
 MODES = {"ann": "@", "bob": "+"}
+
+
+def read_chat(path, **options):
+    """The messages, and what became of all records."""
+    with open_chats(path, BuildOptions(**options)) as chats:
+        said = [message for document in chats.documents() for message in document.messages]
+        return said, chats.account.fates["lines"]
 
 
 def ubuntu(folder, turns):
@@ -48,14 +57,12 @@ def eggdrop(folder, turns):
 
 def slack(folder, turns, index="channels.json"):
     records = [{"type": "message", "subtype": "channel_join", "user": "UANN", "text": "<@UANN> has joined", "ts": "1"}]
-    for at, (time, by, to, text) in enumerate(turns):
+    for time, by, to, text in turns:
         text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
         record = {"type": "message", "user": f"U{by.upper()}", "text": text}
         record["ts"] = str(datetime.fromisoformat(f"{DAY}T{time}Z").timestamp())
-        if to and at % 2:
+        if to:
             record["text"] = f"<@U{to.upper()}> {text}"
-        elif to:
-            record |= {"thread_ts": "0.1", "parent_user_id": f"U{to.upper()}"}
         records.append(record)
     write(Path(folder, "channels.json"), "[]")
     write(Path(folder, index), json.dumps([{"id": "C1", "name": "lab"}]))

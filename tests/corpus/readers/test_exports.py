@@ -1,4 +1,4 @@
-"""What is particular to Slack, Telegram, Discord, Matrix and WhatsApp."""
+"""WhatsApp's export, and what holds for every export in JSON."""
 
 import json
 import shutil
@@ -6,90 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from mars_corpus.chats import open_chats
 from tests.support import formats
 from tests.support.commands import previewed
 from tests.support.logs import conversation, write
 
 TURNS = conversation(length=200)
-
-
-def read(path):
-    """The messages, and what became of all records."""
-    with open_chats(path) as chats:
-        said = [message for document in chats.documents() for message in document.messages]
-        return said, chats.account.fates["lines"]
-
-
-def telegram(*records):
-    plain = {"type": "message", "date": "2020-01-05T10:00:00", "from": "Ann Lee", "from_id": "user1", "text": "x"}
-    messages = [
-        {key: value for key, value in (plain | {"id": at} | one).items() if value} for at, one in enumerate(records, 1)
-    ]
-    return {"name": "ours", "type": "public_supergroup", "id": 7, "messages": messages}
-
-
-def test_slack_records_that_are_no_ordinary_message():
-    formats.slack("logs", [])
-    records = [
-        {"user": "UANN", "text": "a person", "bot_id": None, "ts": "1578218400.1"},
-        {"username": "ci", "text": "a bot", "bot_id": "B1", "subtype": "bot_message", "ts": "1578218400.2"},
-        {
-            "user": "UANN",
-            "text": "<@UANN|ann> uploaded a file: <https://x|y>",
-            "subtype": "file_share",
-            "ts": "1578218401",
-        },
-        {"user": "UANN", "text": "no time"},
-    ]
-    write(f"logs/lab/{formats.DAY}.json", json.dumps(records))
-    said, fates = read("logs")
-    assert [(message.text, message.bot) for message in said] == [("a person", False), ("a bot", True)]
-    assert fates == {"kept": 2, "system line": 1, "incomplete record": 1}
-
-
-def test_telegram_drops_forwards_and_records_without_text():
-    chat = telegram({}, {"forwarded_from": "News"}, {"text": None, "rich_message": {"blocks": []}})
-    assert read(write("result.json", json.dumps(chat)))[1] == {"kept": 1, "forwarded": 1, "incomplete record": 1}
-
-
-def test_each_telegram_topic_is_a_channel():
-    topic = {"type": "service", "action": "topic_created", "title": "Help"}
-    chat = telegram(topic, {"reply_to_message_id": 1}, {}, {"reply_to_message_id": 2})
-    found = previewed(write("result.json", json.dumps(chat)), keys=("channel", "line", "reply_to"))
-    assert found == [("ours", 3, None), ("ours - Help", 2, None), ("ours - Help", 4, 2)]
-
-
-def test_telegram_keeps_namesakes_apart_and_reads_a_whole_account():
-    chats = [telegram({}, {"from_id": "user2"}), telegram({}) | {"id": 8, "type": "saved_messages"}]
-    account = write("result.json", json.dumps({"about": "", "chats": {"list": chats}}))
-    assert previewed(account, keys="speaker") == ["Ann Lee", "Ann Lee_2"]
-
-
-def test_discord_knows_its_bots_and_events():
-    ann, bot = formats.discord_user("ann"), formats.discord_user("bob", isBot=True)
-    records = [{"author": ann, "type": "GuildMemberJoin", "content": "Joined"}, {"author": bot, "content": "hi"}]
-    (said,), fates = read(formats.discord_export("a.json", [*records, {"author": ann, "content": ""}]))
-    assert (said.bot, fates) == (True, {"kept": 1, "system line": 1, "no text": 1})
-
-
-def test_discords_csv_is_recognised_after_a_spreadsheet_has_saved_it():
-    path = formats.discord_csv("logs", TURNS)
-    expected = previewed(path)
-    assert previewed(write(path, "My export\n" + path.read_text().replace("AuthorID", "Author ID"))) == expected
-
-
-def test_matrix_leaves_out_edits_and_what_is_encrypted():
-    path = formats.matrix("logs", TURNS[:1])
-    export = json.loads(path.read_text())
-    edit = {"msgtype": "m.text", "body": "* better", "m.relates_to": {"rel_type": "m.replace"}}
-    export["messages"] += [export["messages"][-1] | {"content": edit}, {"type": "m.room.encrypted", "content": {}}]
-    assert read(write(path, json.dumps(export)))[1] == {
-        "kept": 1,
-        "edit": 1,
-        "could not be decrypted": 1,
-        "system line": 1,
-    }
 
 
 @pytest.mark.parametrize(
