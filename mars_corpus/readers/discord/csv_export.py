@@ -9,7 +9,14 @@ from dataclasses import replace
 
 from mars_corpus.messages import Log, Origin
 from mars_corpus.readers import exports
-from mars_corpus.readers.discord.places import DIRECT_MESSAGES, Place, channel_position, direct_chat, server_channel
+from mars_corpus.readers.discord.places import (
+    DIRECT_MESSAGES,
+    UNMARKED_THREADS,
+    Place,
+    channel_position,
+    direct_chat,
+    server_channel,
+)
 from mars_corpus.readers.discord.posts import EVENT, TAG
 from mars_corpus.readers.logfile import LogFile
 from mars_corpus.readers.tables.columns import find_columns
@@ -55,6 +62,7 @@ def _place(file: LogFile) -> Place:
         return direct_chat(names[-1], named["id"])
     at = channel_position(names)
     if names[at + 1 :]:
+        file.notes.append(UNMARKED_THREADS)
         return server_channel(names[at], f"{named['server']} - {names[at]}", thread=named["id"])
     return server_channel(names[at], named["id"])
 

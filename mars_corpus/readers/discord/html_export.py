@@ -9,7 +9,14 @@ from mars_corpus.errors import MarsError
 from mars_corpus.messages import Log
 from mars_corpus.readers import exports, markup
 from mars_corpus.readers.days import time_of
-from mars_corpus.readers.discord.places import DIRECT_MESSAGES, Place, channel_position, direct_chat, server_channel
+from mars_corpus.readers.discord.places import (
+    DIRECT_MESSAGES,
+    UNMARKED_THREADS,
+    Place,
+    channel_position,
+    direct_chat,
+    server_channel,
+)
 from mars_corpus.readers.discord.posts import EVENT, TAG, Post, User, logs_of
 from mars_corpus.readers.logfile import LogFile
 from mars_corpus.readers.markup import Element, find, find_all, label
@@ -62,9 +69,12 @@ def _place(file: LogFile, heading: list[str]) -> Place:
     if server == DIRECT_MESSAGES:
         return direct_chat(names[-1], heading[1])
     at = channel_position(names)
-    own_id = re.search(r"\d{15,}", file.name)
-    thread = (own_id[0] if own_id else heading[1]) if names[at + 1 :] else None
-    return server_channel(names[at], " / ".join([server, *names[: at + 1]]), thread)
+    home = " / ".join([server, *names[: at + 1]])
+    if not names[at + 1 :]:
+        return server_channel(names[at], home)
+    file.notes.append(UNMARKED_THREADS)
+    own_id = re.search(r"\d{15,}", file.name)  # two threads may have one title
+    return server_channel(names[at], home, thread=own_id[0] if own_id else heading[1])
 
 
 def _messages(file: LogFile, pieces: Iterable[Element]) -> Iterator[tuple[Element, "_Group", bool]]:

@@ -9,6 +9,10 @@ from typing import NamedTuple
 from mars_corpus.messages import Log
 
 DIRECT_MESSAGES = "Direct Messages"  # stands where a server's name would
+UNMARKED_THREADS = (
+    "Discord's threads are read as part of their channels, and its HTML and CSV do not mark private ones. "
+    "Move those away, or export JSON, which marks them."
+)
 
 
 class Place(NamedTuple):

@@ -73,6 +73,8 @@ def test_threads_stand_apart_in_their_channel_without_their_titles(export):
     export([(1, "cyd", "b1"), (3, "dee", "cyd: b2")], "Question 2")
     found = previewed("logs", keys=("channel", "addressee", "text"))
     assert found == [("#help", None, "a1"), ("#help", "ann", "a2"), ("#help", None, "b1"), ("#help", "cyd", "b2")]
+    is_warned = "do not mark private ones" in " ".join(succeeds("mars-corpus", "preview", "logs").split())
+    assert is_warned == (export is not as_json)
 
 
 @pytest.mark.parametrize("kind", ["GuildPrivateThread", "12"])
