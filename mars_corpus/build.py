@@ -92,11 +92,13 @@ def build(
 def _read(
     pool: Workers, tasks: Iterable[list[FileTask]], total: int, plan: Plan, channels: Channels, inventory: Path
 ) -> None:
+    """The inventory is part of the release, so it lists no file that is named after an excluded person."""
+    takedown = pool.shared.takedown
     with progress("Reading logs", total) as advance, inventory.open("w", encoding="ascii", newline="") as lines:
         for result in whole_files(pool.map(read_files, tasks)):
             channels.add(result)
             plan.add(result.entry, result.rows, SiteDay(result.where, result.entry.key) if result.entry.key else None)
-            if result.entry.key:
+            if result.entry.key and (not takedown or takedown.in_title(result.entry.name) == result.entry.name):
                 lines.write(result.entry.to_json() + "\n")
             advance(1)
 

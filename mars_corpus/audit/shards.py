@@ -66,7 +66,8 @@ def audit_shard(release: Release, task: ShardTask) -> Findings:
     findings.documents = [texts[document] for document in documents]
 
     plain = [text.replace("\0", "") for text in texts]
-    if unmasked := [at for at, masked in enumerate(mask_all(plain)) if masked != plain[at]]:
+    language = None if "translation" in release.manifest else task.language
+    if unmasked := [at for at, masked in enumerate(mask_all(plain, language)) if masked != plain[at]]:
         holders = np.flatnonzero(np.isin(messages.text, unmasked))
         where = _name(messages, holders[0], texts) if len(holders) else findings.documents[0]
         findings.faults.append(Fault("personal data is not masked", where, len(unmasked)))

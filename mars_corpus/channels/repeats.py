@@ -46,11 +46,11 @@ def without_copies(messages: list[Message], dropped: Counter[str]) -> list[Messa
     """One day's messages, each once.
 
     An id or a time to the second settles what is a copy. With times to the minute, someone may well say `ok` twice,
-    so a message is a copy only if its neighbour is repeated too.
+    so a message is a copy only if its neighbour is repeated too. With no time, only an id tells.
     """
     keys = list(map(_identity, messages))
     counts = Counter(keys)
-    if len(counts) == len(messages) or not messages[0].time:
+    if len(counts) == len(messages):
         return messages
     distinct = list(counts)
     is_repeated = [False, *(counts[key] > 1 for key in distinct), False]
@@ -59,7 +59,7 @@ def without_copies(messages: list[Message], dropped: Counter[str]) -> list[Messa
     kept, seen = [], set()
     for message, key in zip(messages, keys, strict=True):
         is_exact = message.origin.id or (message.origin.instant or 0) % 60
-        if key in seen and (is_exact or key in in_a_run):
+        if key in seen and (message.time or message.origin.id) and (is_exact or key in in_a_run):
             dropped[REPEATED] += 1
         else:
             kept.append(message)

@@ -12,7 +12,7 @@ from mars_corpus.channels import spool
 from mars_corpus.channels.assembly import assemble
 from mars_corpus.channels.stretches import Stretch
 from mars_corpus.documents import languages
-from mars_corpus.documents.document import Document, finish, with_masks
+from mars_corpus.documents.document import Document, finish, with_masks, with_phone_masks
 from mars_corpus.documents.masks import MASK
 from mars_corpus.documents.pseudonyms import pseudonymize
 from mars_corpus.documents.sources import Source, source_for
@@ -77,16 +77,19 @@ class Sampler:
         """The document with its samples, or nothing. It is judged before a takedown, which must cost no one else."""
         options = self.job.options
         language, objection = self._language_and_objection(document)
+        if objection:
+            return self.drop(document, objection)
         if self.job.takedown:
-            document = self.job.takedown.apply(document, self.outcome.dropped_lines)
-        if objection or not document:
-            return self.drop(document, objection or "all its speakers are excluded")
+            document = self.job.takedown.apply(document, self.outcome.dropped_lines, language)
+        if not document:
+            return self.drop(document, "only excluded people speak")
 
         said = [message.speaker for message in document.messages] + document.texts
         content = hashlib.sha256("\0".join(said).encode()).hexdigest()[:24]
-        follows, lead_in = self._lead_in(document, language, content)
         if options.pseudonymize:
             document = pseudonymize(document, language)
+        document = with_phone_masks(document, language)
+        follows, lead_in = self._lead_in(document, language, content)
         self.outcome.dropped_samples.append(Counter())
         sampled = Sampled(document, draw_samples(document, options, self.outcome.dropped_samples[-1], lead_in), lead_in)
         unconfirmed = "" if self.is_public else document.channel
@@ -115,7 +118,7 @@ class Sampler:
         addressed = len([message for message in document.messages if message.addressee])
         if objection := self.early_objection(document.channel, addressed):
             return "", objection
-        texts = [message.text for message in document.messages if not message.bot]
+        texts = document.turns
         language = languages.detect(texts)
         if not language:
             return "", "language unclear"

@@ -31,7 +31,7 @@ def advice(file: LogFile) -> Advice:
         next(first_json_lines(file), None),
         *(array.first_records[0] for array in islice(json_arrays(file), SEARCHED_ARRAYS)),
     )
-    if record := next((record for record in records if record and len(record) >= len(REQUIRED)), None):
+    if record := next((record for record in records if record and len(record) > 1), None):
         examples = {key: str(value) for key, value in record.items()}
         return Advice(" ".join(sorted(record)), _columns_advice(file, examples, list(record)))
 
@@ -41,6 +41,8 @@ def advice(file: LogFile) -> Advice:
         below = first_row(lines[1:], max(DELIMITERS, key=lines[0].count))
         has_header = not any(map(LIKE_A_TIME.fullmatch, cells)) and len(below) in (0, len(cells))
         examples = {str(position): cell for position, cell in enumerate(below if has_header else cells, 1)}
+        if has_header and all(map(str.isidentifier, cells)):
+            examples = dict(zip(cells, below, strict=False))
         shown = [f"{position} {cell!r:.30}" for position, cell in enumerate(cells, 1)]
         return Advice(
             " ".join(cells) if has_header else f"{len(cells)} columns", _columns_advice(file, examples, shown)

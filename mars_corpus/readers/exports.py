@@ -15,6 +15,7 @@ from mars_corpus.readers.mending import Mender
 
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 STARTS_AS_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{])')
+BULK_KEYS = {"messages", "chats"}  # under which exports keep their messages
 INCOMPLETE = "incomplete record"
 
 
@@ -63,14 +64,20 @@ def header(file: LogFile, needed: str) -> dict[str, Any]:
 
 
 def top_keys(file: LogFile) -> set[str]:
-    """The keys of a JSON object, as far as the file's head shows them."""
-    keys: set[str] = set()
-    if STARTS_AS_JSON.match(file.head):
-        with suppress(ijson.JSONError, UnicodeError):
-            for path, event, value in ijson.parse(_Utf8(Mender(file.path).blocks([file.head]))):
-                if not path and event == "map_key":
-                    keys.add(value)
-    return keys
+    """The keys of a JSON object: those in the file's head, and those that come before its messages."""
+    if file.top_keys is None:
+        file.top_keys = set()
+        if STARTS_AS_JSON.match(file.head) and file.head.lstrip().startswith("{"):
+            file.top_keys.update(_keys_in(Mender(file.path).blocks([file.head])))
+            later = _keys_in(_mended(file))
+            while file.top_keys.isdisjoint(BULK_KEYS) and (key := next(later, None)) is not None:
+                file.top_keys.add(key)
+    return file.top_keys
+
+
+def _keys_in(blocks: Iterable[str]) -> Iterator[str]:
+    with suppress(ijson.JSONError, UnicodeError):
+        yield from (value for path, event, value in ijson.parse(_Utf8(blocks)) if not path and event == "map_key")
 
 
 @contextmanager

@@ -60,6 +60,7 @@ class LogFile:
     skipped: str | None = None  # a reader's reason to leave out the whole file
     notes: list[str] = field(default_factory=list)  # what the user should hear of
     damaged: int = 0  # characters that could not be decoded
+    top_keys: set[str] | None = None  # kept by `exports.top_keys`, since several readers ask
 
     @cached_property
     def path(self) -> Path:

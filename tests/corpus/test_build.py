@@ -201,3 +201,10 @@ def test_the_demo_has_every_language_and_shows_a_sample_and_the_next_command():
 def test_what_is_not_needed_is_not_imported(program, absent):
     modules = subprocess.check_output([sys.executable, "-c", f"{program}; import sys; print(*sys.modules)"], text=True)
     assert not set(absent) & set(modules.split())
+
+
+def test_the_inventory_names_no_file_after_an_excluded_person():
+    write_day("logs")
+    write_day("logs", day=2, channel="#marisol", extra=["[23:00] <marisol> good night"])
+    built(exclude_nicks=("marisol",))
+    assert not any(b"marisol" in content for content in tree("out").values())

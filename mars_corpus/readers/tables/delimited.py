@@ -34,7 +34,7 @@ def csv_layout(file: LogFile, chosen: Chosen) -> CsvLayout | None:
         (delimiter, above, first_row(lines[above:], delimiter))
         for above, line in enumerate(lines[:FIRST_LINES])
         if chosen or not STARTS_WITH_A_TIME.match(line)
-        for delimiter in sorted(DELIMITERS, key=line.count, reverse=True)
+        for delimiter in sorted(DELIMITERS, key=lambda delimiter: (delimiter != "\t", -line.count(delimiter)))
         if delimiter in line
     ]
     positions = {role: int(column) - 1 for role, column in chosen if column.isdecimal()}

@@ -21,6 +21,7 @@ from mars_corpus.readers.tables.rows import FIRST_LINES, PRIVATE, Cells, logs_of
 MAY_NEED_MENDING = re.compile(r"\\(?:x|u[dD])")
 LATE_ROLES = [role for role in KNOWN if role != "time"]  # whose key the first records may lack
 THREADS_KEY = '"link_probability":'  # in each line that `mars-model threads` writes
+WHOLE_FILE = "item"  # the path of the records of a file that is one array
 FlatRecord = dict[str, Any]
 
 
@@ -68,6 +69,8 @@ def json_arrays(file: LogFile) -> Iterator[JsonArray]:
                 arrays[path].append(flattened(_rest_of_record(path, event, events)))
                 if len(arrays[path]) == FIRST_LINES:
                     yield JsonArray(path, arrays[path])
+                    if path == WHOLE_FILE:
+                        return
     longest_first = sorted(arrays, key=lambda path: -len(arrays[path]))
     yield from (JsonArray(path, arrays[path]) for path in longest_first if 0 < len(arrays[path]) < FIRST_LINES)
 
@@ -106,7 +109,7 @@ def _messages_array(file: LogFile) -> JsonArray | None:
     untimed = None
     for array in json_arrays(file):
         columns = _json_columns(file, array.first_records)
-        if "time" in columns or (columns and array.path == "item"):
+        if "time" in columns or (columns and array.path == WHOLE_FILE):
             return array
         untimed = untimed or (array if columns else None)
     return untimed
@@ -144,17 +147,17 @@ def read_json(file: LogFile) -> Iterator[Log]:
             for number, record in enumerate(exports.items(file, array.path), 1):
                 yield number, _json_cells(record, columns)
 
-    return logs_of(file, rows, _channel_of(file))
+    return logs_of(file, rows, None if array.path == WHOLE_FILE else _channel_of(file))
 
 
 def _channel_of(file: LogFile) -> Log:
-    """The values before the array, such as `"is_private": true`, speak for all its rows."""
-    facts = {}
-    for path, event, value in exports.events(file):
-        if event == "start_array":
-            break
-        if event in ("string", "number", "boolean"):
-            facts[path] = value
+    """The values beside the array, such as `"is_private": true`, speak for all its rows."""
+    facts, open_arrays = {}, 0
+    with exports.refusing_invalid(file, "JSON table"):
+        for path, event, value in exports.events(file):
+            open_arrays += (event == "start_array") - (event == "end_array")
+            if not open_arrays and event in ("string", "number", "boolean"):
+                facts[path] = value
     return Log(file.channel, None, [], access="private" if _is_private(facts) else "unknown")
 
 

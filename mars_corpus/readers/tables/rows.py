@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
+from functools import cache
 
 from mars_corpus.errors import MarsError
 from mars_corpus.messages import Log, Message, Origin
@@ -15,6 +16,7 @@ FIRST_LINES = 20  # that are searched for a header or for keys
 NO_ONE = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null", "\\n"}
 WHOLE_NUMBER = re.compile(r"\d+\.0")  # as pandas writes a column of numbers that has gaps
 PRIVATE = "private"  # a key of the cells of a row that is marked so
+NEARBY_TIME = "nearby time"  # likewise, of a row whose own time is blank
 Cells = dict[str, str]  # by role
 Rows = Callable[[], Iterator[tuple[int, Cells]]]  # gives each row and its line, afresh
 
@@ -37,15 +39,26 @@ def logs_of(file: LogFile, rows: Rows, like: Log | None = None, platform: str = 
 
 
 def _with_blank_times_settled(file: LogFile, rows: Rows) -> Iterator[tuple[int, Cells]]:
-    """A wholly blank column counts as absent. Where no true time is needed, a blank takes its neighbour's."""
-    timed = next((cells for _, cells in rows() if cells.get("time", "").strip() or (cells and "time" not in cells)), {})
+    """A wholly blank column counts as absent. Where times are not needed, a row without one stays by its neighbour."""
+
+    @cache
+    def first_times() -> dict[str | None, str]:
+        times: dict[str | None, str] = {}
+        for _, cells in rows():
+            if cells.get("time", "").strip():
+                times.setdefault(cells.get("channel"), _written_time(cells))
+        return times
+
+    latest: dict[str | None, Cells] = {}
     for line, cells in rows():
+        channel = cells.get("channel")
         if cells.get("time", "").strip():
-            timed = cells
-        elif "time" not in timed:
-            cells.pop("time", None)
-        elif not file.needs_times and cells.get("speaker", "").strip():
-            cells["time"] = _written_time(timed)
+            latest[channel] = cells
+        elif "time" in cells and not file.needs_times:
+            del cells["time"]
+            cells[NEARBY_TIME] = _written_time(latest[channel]) if channel in latest else first_times().get(channel, "")
+        elif "time" in cells and not latest and not first_times():
+            del cells["time"]
         yield line, cells
 
 
@@ -58,7 +71,7 @@ def _logs_of_run(
         if reason := _why_no_message(cells):
             file.dropped[reason] += 1
             continue
-        written = _written_time(cells)
+        written = _written_time(cells) or cells.get(NEARBY_TIME)
         try:
             time = times.parse(written) if written else datetime.min
         except ValueError as error:
@@ -77,7 +90,7 @@ def _logs_of_run(
         origin = Origin(instant, _reference(cells.get("id")), _reference(cells.get("reply_to")))
         addressee = _addressee(cells["addressee"]) if cells.get("addressee") else None
         log.messages.append(
-            Message(line, clock_of(time) if written else "", speaker, cells["text"], addressee, origin=origin)
+            Message(line, clock_of(time) if "time" in cells else "", speaker, cells["text"], addressee, origin=origin)
         )
     return map(order.oldest_first, days.rest())
 
@@ -114,7 +127,7 @@ def _why_no_message(cells: Cells) -> str | None:
         return "header"
     if cells["speaker"].strip() and ("time" not in cells or cells["time"].strip()):
         return None
-    if not "".join(cells.values()).strip():
+    if not "".join(cell for role, cell in cells.items() if role != NEARBY_TIME).strip():
         return "blank"
     return "no time" if cells["speaker"].strip() else "no speaker"
 

@@ -79,3 +79,60 @@ def test_a_slack_folder_that_unzip_garbled_is_read_and_an_unknown_one_is_named()
     assert "lab matches no channel" in refuses("mars-corpus", "preview", "logs")
     (folder / "lab").rename(folder / "помощь".encode().decode("cp437"))
     assert set(previewed("logs", keys="channel")) == {"#помощь"}
+
+
+def table(channel, *nicks, day="2020-01-05", **more):
+    rows = (
+        {"time": f"{day} 10:0{at}", "speaker": nick, "text": f"{channel} {at}"}
+        for at, nick in enumerate(nicks or "abc")
+    )
+    return [row | ({"channel": channel} if channel else {}) | more for row in rows]
+
+
+def as_csv(rows):
+    return [",".join(rows[0]), *(",".join(map(str, row.values())) for row in rows)]
+
+
+@pytest.mark.parametrize("form", [as_csv, json.dumps, lambda rows: list(map(json.dumps, rows))])
+@pytest.mark.parametrize(
+    ("column", "public", "private"),
+    [
+        ("is_private", False, True),
+        ("Private", "", "ja"),
+        ("isDM", 0, 1),
+        ("channel.is_mpim", "no", "yes"),
+        ("is_public", True, False),
+        ("channel_type", "channel", "im"),
+        ("type", "stream", "private"),
+        ("visibility", "public", "Direct Message"),
+    ],
+)
+def test_rows_that_a_table_marks_as_private_stay_out(column, public, private, form):
+    rows = [*table("lab", **{column: public}), *table("lab", *"xyz", **{column: private})]
+    assert previewed(write("chat.txt", form(rows)), keys="speaker") == [*"abc"]
+    assert previewed("chat.txt", "--include-private", keys="speaker") == [*"axbycz"]
+
+
+def test_a_mark_beside_the_messages_holds_for_them_all():
+    write("lab.json", json.dumps({"messages": table("lab"), "room": {"is_private": True}}))
+    assert "left out as private" in refuses("mars-corpus", "preview", "lab.json")
+
+
+def test_channels_that_are_named_as_private_chats_stay_out():
+    private = ["mpdm-a--b--c-1", "#mpdm-a--b--c-1", "G024BE91L7", "DM with a", "group-dm-7", "private_staff"]
+    public = ["#dm-tools", "DEVELOPERS", "director", "dmx"]
+    write("chat.csv", as_csv([row for channel in private + public for row in table(channel)]))
+    assert set(previewed("chat.csv", keys="channel")) == set(public)
+
+
+@pytest.mark.parametrize("name", ["help/{}.csv", "help-{}.csv", "{}/help.csv"])
+def test_a_table_a_day_is_one_channel_that_is_judged_whole(name):
+    for day, nicks in (("2020-01-05", "ab"), ("2020-01-06", "bc")):
+        write("logs/" + name.format(day), as_csv(table("", *nicks, day=day)))
+    assert previewed("logs", keys="channel") == ["help"] * 4
+
+
+def test_numbered_chats_of_two_people_do_not_add_up_to_a_group():
+    for number, nicks in enumerate(["ab", "ac", "ad"]):
+        write(f"tickets/{number}.csv", as_csv(table("", *nicks)))
+    assert "left out as private" in refuses("mars-corpus", "preview", "tickets")

@@ -50,6 +50,21 @@ def test_a_build_that_is_struck_down(large, previous, strike, message):
     assert {path.name for path in Path().iterdir()} == {"logs", "out"}
 
 
+@pytest.mark.parametrize("command", [["build", "--out", "out", "--workers", 2], ["preview"]])
+def test_sigterm_leaves_no_chat_behind(large, previous, command):
+    Path("temporary").mkdir()
+    environment = os.environ | {"TMPDIR": str(Path("temporary").resolve())}
+    with started("mars-corpus", *command, large[0], env=environment) as process:
+        wait_for(lambda: [*Path().glob(".out.mars-partial/*.arrow"), *Path().glob("temporary/*/*.arrow")])
+        os.killpg(process.pid, signal.SIGTERM)
+        errors = process.communicate(timeout=60)[1]
+    assert process.returncode == 128 + signal.SIGTERM
+    assert "Traceback" not in errors
+    assert {path.name for path in Path().iterdir()} == {"logs", "out", "temporary"}
+    assert not tree("temporary")
+    assert tree("out") == previous
+
+
 def test_a_disk_that_takes_no_more(large, previous):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))

@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mars_corpus.chats import open_chats
 from mars_corpus.readers.times import TimeColumn
 from tests.support import formats
 from tests.support.commands import previewed, refuses, succeeds
-from tests.support.logs import conversation, write
+from tests.support.logs import built, conversation, messages, typed, write
 
 TURNS = conversation(length=20)
 KEYS = "time", "speaker", "addressee", "text"
@@ -120,3 +121,52 @@ def test_rows_without_a_speaker_are_dropped_and_counted():
     path = formats.csv_table("logs", [*TURNS, ("11:00", "", None, "lost")])
     assert previewed(path, keys=KEYS) == TURNS
     assert "dropped: no speaker" in succeeds("mars-corpus", "preview", path)
+
+
+UNTIMED = [(by, to, text) for _, by, to, text in conversation()]
+
+
+@pytest.mark.parametrize(
+    ("name", "lines", "options"),
+    [
+        ("a.jsonl", [json.dumps({"speaker": by, "addressee": to, "text": text}) for by, to, text in UNTIMED], {}),
+        ("a.tsv", ["nick\ttext", *(f"{by}\t{typed(to, text)}" for by, to, text in UNTIMED)], {}),
+        ("a.tsv", ["time\tnick\ttext", *(f"\t{by}\t{typed(to, text)}" for by, to, text in UNTIMED)], {}),
+        ("a.tsv", [f"{by}\t{typed(to, text)}" for by, to, text in UNTIMED], {"speaker": "1", "text": "2"}),
+    ],
+)
+def test_a_table_without_times_is_built_in_the_order_of_its_rows(name, lines, options):
+    stored = messages(built(write(name, lines), columns=tuple(options.items())))
+    assert [tuple(map(message.get, KEYS)) for message in stored] == [("", *turn) for turn in UNTIMED]
+
+
+def test_times_under_an_unknown_heading_are_not_ignored_unasked():
+    write("a.csv", ["Zeit,speaker,text", *map(",".join, reversed(SAID))])
+    assert "--columns time=Zeit" in refuses("mars-corpus", "preview", "a.csv")
+    assert previewed("a.csv", "--columns", "time=Zeit", keys="speaker") == ["ann", "bob", "cyd"]
+    assert previewed("a.csv", "--columns", "time=none", keys="speaker") == ["cyd", "bob", "ann"]
+
+
+def test_for_ones_own_use_a_row_with_a_blank_time_keeps_its_place():
+    rows = [",#a,0", "2020-01-05 10:00:05,#a,1", ",#a,2", ",#a,2", "2020-01-06 10:00,#a,3", ",#b,4", "2020-01-01,#b,5"]
+    write("a.csv", ["time,channel,text,speaker", *(f"{row},ann" for row in rows)])
+    with open_chats("a.csv", for_own_use=True) as chats:
+        said = [message for document in chats.documents() for message in document.messages]
+    assert "".join(message.text for message in said) == "0122345"
+    assert [message.time for message in said[:3]] == ["", "10:00", ""]
+
+
+@pytest.mark.parametrize("header", [["Wann,Wer,Was"], []])
+def test_advice_for_many_tables_is_given_once(header):
+    for number in range(30):
+        write(f"logs/{number}.csv", [*header, f"2020-01-05 10:{number:02},user{number},some words"])
+    error = refuses("mars-corpus", "build")
+    assert error.count("--columns") == 1
+    assert "30 files in all" in error
+
+
+def test_the_output_of_threads_is_read_only_where_it_is_named():
+    rows = [{"time": time, "speaker": by, "text": text} for time, by, text in SAID]
+    write("logs/lab.jsonl", list(map(json.dumps, rows)))
+    write("logs/threads.jsonl", [json.dumps(row | {"link_probability": 1}) for row in rows])
+    assert len(previewed("logs")) == len(previewed("logs/threads.jsonl")) == len(rows)
