@@ -7,6 +7,7 @@ It chooses between two responses, and addresses the latest other speaker.
 
 import json
 import sys
+import zlib
 from pathlib import Path
 
 import torch
@@ -39,6 +40,7 @@ for batch in data["train"].shuffle(seed=0).to_iterable_dataset().repeat(None).ta
 with Path(out).open("w", encoding="ascii") as file, torch.no_grad():
     for batch in data["test"].iter(32):
         chosen = model.eval()(**encoded(batch)).logits.argmax(1).tolist()
-        for sample, people, response in zip(batch["id"], batch["addressee_candidates"], chosen, strict=True):
-            answer = {"id": sample, "candidates": 2, "addressee": people[0] if people else None, "response": response}
-            print(json.dumps(answer), file=file)
+        for at, people in enumerate(batch["addressee_candidates"]):
+            offered = zlib.crc32("\n".join(batch["responses_2"][at]).encode())
+            answer = {"addressee": people[0] if people else None, "response": chosen[at], "offered": offered}
+            print(json.dumps({"id": batch["id"][at], "candidates": 2, **answer}), file=file)

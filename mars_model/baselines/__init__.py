@@ -83,7 +83,7 @@ def chance(samples: Samples) -> list[Score]:
 
 
 def chance_scores(split: ScoredSplit) -> list[Score]:
-    return with_macros([one for samples in split.samples.values() for one in chance(samples)])
+    return with_macros([one for samples in split.samples.values() for one in chance(samples)], split.subset)
 
 
 def baseline_answers(split: ScoredSplit, methods: Sequence[str]) -> dict[str, Answers]:
@@ -93,7 +93,7 @@ def baseline_answers(split: ScoredSplit, methods: Sequence[str]) -> dict[str, An
         questions = Questions(split.release, samples)
         for method in answers:
             answers[method][language] = BASELINES[method](questions)
-    return dict(answers)
+    return {method: Answers(choices, {"context": split.context_length}) for method, choices in answers.items()}
 
 
 def baselines(

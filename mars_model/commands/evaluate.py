@@ -24,10 +24,11 @@ def evaluate(run: str, dataset: str, languages: tuple[str, ...], split: str, as_
     require_torch()
     from mars_corpus.release import Release
     from mars_model import evaluation
+    from mars_model.evaluation.splits import show_scores
 
     release = Release.open(dataset)
     scores = evaluation.evaluate(run, release, languages, split, **given)
-    options.print_scores(scores, release, split, given["subset"], given["context"], as_json)
+    show_scores(scores, release, split, given["subset"], given["context"], as_json)
 
 
 @click.command()
@@ -49,13 +50,15 @@ def score(
 ) -> None:
     """Score any system's predictions. Needs no torch.
 
-    PREDICTIONS is JSON Lines: {"id": ..., "candidates": 2 or 10, "addressee": NICK, "response": POSITION}.
+    PREDICTIONS is JSON Lines: {"id": ..., "candidates": 2 or 10, "addressee": NICK, "response": POSITION, "offered":
+    CRC-32 of the candidates, joined by line feeds}. A file without "offered" is shown as unchecked.
     """
     from mars_corpus.release import Release
     from mars_model.evaluation import differences, score_file
+    from mars_model.evaluation.splits import show_scores
 
     release = Release.open(dataset)
     scores = score_file(predictions, release, languages, split, subset)
     if against:
         scores += differences(scores, score_file(against, release, languages, split, subset))
-    options.print_scores(scores, release, split, subset, None, as_json)
+    show_scores(scores, release, split, subset, None, as_json)

@@ -1,12 +1,11 @@
 import json
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from mars_corpus.support.console import note, printable
-from mars_corpus.support.files import digest_of, locked
+from mars_corpus.support.files import digest_of, is_stream, locked
 from mars_model.commands import options
 
 if TYPE_CHECKING:
@@ -39,10 +38,13 @@ def _json_pairs(_ctx: click.Context, _param: click.Parameter, pairs: tuple[str, 
 @click.option(
     "--option", multiple=True, callback=_json_pairs, metavar="NAME=JSON", help="Of each request. null drops it."
 )
-@click.option("--api-key-env", default="OPENAI_API_KEY", show_default=True, help="The variable that holds the key.")
+@click.option("--api-key-env", metavar="NAME", help="The variable that holds the key. Only OpenAI gets one unasked.")
+@click.option("--allow-cut-off", is_flag=True, help="Score the replies even if most of them are cut off.")
 @click.option("--concurrency", default=4, show_default=True, type=click.IntRange(1, 512))
 @click.option("--requests-per-minute", "per_minute", type=click.FloatRange(0, min_open=True))
-@click.option("--timeout", default=120.0, show_default=True, type=click.FloatRange(0, min_open=True), help="Seconds.")
+@click.option(
+    "--timeout", default=120.0, show_default=True, type=click.FloatRange(0, min_open=True), help="Seconds in all."
+)
 @click.option("--retries", default=4, show_default=True, type=click.IntRange(0, 50), help="For each request.")
 @click.option("--dry-run", is_flag=True, help="Print a prompt and the size of the job, and send nothing.")
 @options.predictions
@@ -53,14 +55,12 @@ def llm(base_url: str, model: str, dataset: str, predictions: Path | None, **giv
     from mars_corpus.release.schema import SIZES
     from mars_model.embeddings.cache import cache_folder
     from mars_model.evaluation.predictions import check_writable, write_predictions
-    from mars_model.evaluation.splits import ScoredSplit
-    from mars_model.llm.asking import Job, ask_all, read_all
+    from mars_model.evaluation.splits import ScoredSplit, show_scores
+    from mars_model.llm.asking import Job, Session
     from mars_model.llm.endpoint import Endpoint
     from mars_model.llm.journal import Journal
     from mars_model.llm.prompts import Prompts
 
-    limits = {name: given[name] for name in ("timeout", "retries", "per_minute")}
-    endpoint = Endpoint(base_url, model, os.environ.get(given["api_key_env"]), given["option"], **limits)
     prompts = Prompts(given["template"], given["shots"], given["neutral_names"])
     split = ScoredSplit.load(
         Release.open(dataset), given["languages"], given["split"], given["subset"], given["context"]
@@ -70,26 +70,28 @@ def llm(base_url: str, model: str, dataset: str, predictions: Path | None, **giv
         _describe(job)
         return
 
+    settings = {name: given[name] for name in ("api_key_env", "timeout", "retries", "per_minute")}
+    endpoint = Endpoint(base_url, model, given["option"], **settings)
     if predictions:
         check_writable(predictions)
+    keeps_replies = predictions and not is_stream(predictions)
+    if predictions and keeps_replies:
         kept_in = predictions.with_name(f"{predictions.stem}.replies.jsonl")
     else:
         kept_in = cache_folder() / f"replies-{digest_of([base_url, model, split.release.fingerprint])[:16]}.jsonl"
     with locked(kept_in):
-        journal = Journal(kept_in)
-        ask_all(job, endpoint, journal, given["concurrency"])
-        answers, counts = read_all(job, endpoint, journal)
+        session = Session(job, endpoint, Journal(kept_in), given["allow_cut_off"])
+        session.ask_all(given["concurrency"])
+        answers, counts = session.read_all()
         if predictions:
             write_predictions(predictions, split, answers)
-        else:
+        if not keeps_replies:
             kept_in.unlink()  # the server may hold another model under this name tomorrow
     scores = split.scores(model, answers)
-    options.print_scores(
-        scores, split.release, split.name, split.subset, split.context, given["as_json"], **prompts.facts, job=counts
-    )
+    show_scores(scores, split.release, split.name, split.subset, split.context, given["as_json"], job=counts)
     note(
         "{requests:,} requests with {prompt}: {prompt_tokens:,} tokens in, {completion_tokens:,} out. "
-        "Counted as wrong: {refused:,} refused, {cut_off:,} cut off at max_tokens, {unreadable:,} unreadable.".format(
+        "Counted as wrong: {refused:,} refused, {cut_off:,} cut off, {unreadable:,} unreadable.".format(
             **counts, **prompts.facts
         )
     )

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from mars_corpus.support.console import note, print_table, printable
-from mars_corpus.support.files import check_replaceable, write_text
+from mars_corpus.support.files import check_distinct, check_replaceable, write_text
 from mars_model.commands import options
 
 
@@ -35,6 +35,7 @@ def report(systems: tuple[str, ...], datasets: tuple[str, ...], as_json: bool, *
     from mars_model.reports.comparison import Comparison
 
     files: dict[str, Path] = {kind: given[kind] for kind in ("markdown", "latex", "html") if given[kind]}
+    check_distinct(*files.values())
     for path in files.values():
         check_replaceable(path, tables.SIGNATURE, "a report")
     scope = given["languages"], given["split"], given["subset"], given["context"]
@@ -57,6 +58,10 @@ def report(systems: tuple[str, ...], datasets: tuple[str, ...], as_json: bool, *
         return
     click.echo(click.wrap_text(printable(table.title), 110))
     print_table("", table.header, table.rows)
+    details = [tables.small_languages_table(comparisons)]
     for comparison in comparisons:
-        for detail in tables.detail_tables(comparison):
+        for size in comparison.detailed_sizes:
+            details += tables.detail_tables(comparison, size)
+    for detail in details:
+        if detail.rows:
             print_table(detail.title, detail.header, detail.rows)

@@ -53,14 +53,14 @@ def answers_of(run: "Run", split: ScoredSplit, allow_seen: bool) -> Answers:
 
     if split.name != "train" and not allow_seen:
         _refuse_seen(run, split)
-    length, answers = split.context or run.context, {}
-    if not split.context and length < (built := split.release.manifest["options"]["context"]):
+    length, choices = min(split.context or run.context, split.context_length), {}
+    if not split.context and length < (built := split.context_length):
         note(f"The run reads the last {length} of {built} messages, as it did in training. --context changes that.")
     with progress("Evaluating", len(split)) as advance:
         for language, samples in split.samples.items():
-            answers[language] = choose(run.model, samples.latest(length))
+            choices[language] = choose(run.model, samples.latest(length))
             advance(len(samples))
-    return answers
+    return Answers(choices, {"context": length})
 
 
 def score_file(
@@ -72,7 +72,7 @@ def score_file(
 
 
 def differences(first: Sequence[Score], second: Sequence[Score]) -> list[Score]:
-    """Paired differences, wherever both lists score the same language and |R|."""
+    """Paired differences, wherever both lists score the same language and number of candidates."""
     others = {(one.language, one.candidates): one for one in second}
     return [one - others[key] for one in first if (key := (one.language, one.candidates)) in others]
 

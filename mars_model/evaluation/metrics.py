@@ -1,18 +1,20 @@
 """Accuracies, with intervals. Every system is scored here. No torch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mars_corpus.support.console import print_table
 from mars_model.data.samples import Samples
+from mars_model.evaluation.conditions import Conditions, describe
 from mars_model.evaluation.intervals import Spread, spread_of_mean, spread_over_documents, spread_over_samples
 
 METRICS = ("adr_res", "adr", "res")
 MACRO = "macro"
 WRONG, RIGHT = 0.0, 100.0
+FEWEST_DOCUMENTS, FEWEST_SAMPLES = 2, 30  # of a language in a macro
 
 
 @dataclass
@@ -41,6 +43,18 @@ class Score:
     adr_ceiling: float
     outcomes: tuple[Outcomes, ...]
     is_difference: bool = False
+    conditions: Conditions = field(default_factory=dict)
+    too_small: bool = False  # to be in the macro
+
+    @property
+    def label(self) -> str:
+        """The method, with the conditions of its answers."""
+        conditions = describe(self.conditions)
+        return f"{self.method} ({conditions})" if conditions else self.method
+
+    @property
+    def languages(self) -> list[str]:
+        return list(dict.fromkeys(part.language for part in self.outcomes))
 
     @property
     def samples(self) -> int:
@@ -55,7 +69,9 @@ class Score:
             ours._replace(values=ours.values - theirs.values)
             for ours, theirs in zip(self.outcomes, other.outcomes, strict=True)
         )
-        return replace(self, method=f"{self.method} - {other.method}", outcomes=outcomes, is_difference=True)
+        conditions = {**self.conditions, "against": other.label} if describe(other.conditions) else self.conditions
+        method = f"{self.method} - {other.method}"
+        return replace(self, method=method, outcomes=outcomes, is_difference=True, conditions=conditions)
 
     def value(self, metric: str = "adr_res") -> float:
         return float(np.mean([part.values[:, METRICS.index(metric)].mean() for part in self.outcomes]))
@@ -82,6 +98,9 @@ class Score:
         p_values = {f"{metric}_p_value": self.p_value(metric) for metric in METRICS if self.is_difference}
         return {
             **{name: getattr(self, name) for name in ("method", "language", "candidates", "samples", "documents")},
+            "languages": self.languages,
+            "too_small": self.too_small,
+            **self.conditions,
             "adr_ceiling": round(self.adr_ceiling, 2),
             **{metric: round(self.value(metric), 2) for metric in METRICS},
             **{f"{metric}_interval": self.interval(metric) for metric in METRICS},
@@ -136,7 +155,7 @@ def macro(scores: Sequence[Score]) -> Score:
     """The mean over languages."""
     ceiling = float(np.mean([score.adr_ceiling for score in scores]))
     outcomes = tuple(part for score in scores for part in score.outcomes)
-    return replace(scores[0], language=MACRO, adr_ceiling=ceiling, outcomes=outcomes)
+    return replace(scores[0], language=MACRO, adr_ceiling=ceiling, outcomes=outcomes, too_small=False)
 
 
 def mean(scores: Sequence[Score]) -> Score:
@@ -148,17 +167,37 @@ def mean(scores: Sequence[Score]) -> Score:
     return replace(scores[0], outcomes=outcomes)
 
 
-def with_macros(scores: Sequence[Score]) -> list[Score]:
-    groups: dict[tuple[str, int], list[Score]] = {}
-    for one in scores:
-        groups.setdefault((one.method, one.candidates), []).append(one)
-    return [one for group in groups.values() for one in (*group, macro(group))]
+def with_macros(scores: Sequence[Score], subset: int | None = None) -> list[Score]:
+    """One system's scores, with a macro for each number of candidates.
+
+    A language that is too small to measure stays out of the macro, unless all of them are.
+    """
+    fewest_samples = min(FEWEST_SAMPLES, subset or FEWEST_SAMPLES)
+    result = []
+    for size in dict.fromkeys(one.candidates for one in scores):
+        group = [one for one in scores if one.candidates == size]
+        small = {one.language for one in group if one.documents < FEWEST_DOCUMENTS or one.samples < fewest_samples}
+        if len(small) < len(group):
+            group = [replace(one, too_small=one.language in small) for one in group]
+        result += [*group, macro([one for one in group if not one.too_small])]
+    return result
 
 
 def print_scores(scores: Sequence[Score], title: str) -> None:
-    header = ["method", "|R|", "language", "samples", "ADR-RES", "ADR", "RES", "ADR ceiling"]
-    rows = (
-        [one.method, one.candidates, one.language, one.samples, *map(one.describe, METRICS), f"{one.adr_ceiling:.1f}"]
-        for one in scores
-    )
-    print_table(f"{title}: accuracy in percent [95% interval over documents]", header, rows)
+    macro_over = next(one.languages for one in scores if one.language == MACRO)
+    tables = {
+        f"{title}: accuracy in percent [95% interval over documents]. The macro is over {', '.join(macro_over)}.": [
+            one for one in scores if not one.too_small
+        ],
+        "Too small to measure, and left out of the macro": [one for one in scores if one.too_small],
+    }
+    header = ["method", "candidates", "language", "samples", "ADR-RES", "ADR", "RES", "ADR ceiling", "conditions"]
+    columns = None if any(describe(one.conditions) for one in scores) else -1
+    for heading, shown in tables.items():
+        if shown:
+            print_table(heading, header[:columns], [_cells(one)[:columns] for one in shown])
+
+
+def _cells(score: Score) -> list[Any]:
+    figures = *map(score.describe, METRICS), f"{score.adr_ceiling:.1f}"
+    return [score.method, score.candidates, score.language, score.samples, *figures, describe(score.conditions)]

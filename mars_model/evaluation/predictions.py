@@ -10,8 +10,9 @@ import numpy as np
 
 from mars_corpus.errors import MarsError
 from mars_corpus.release.schema import SIZES
-from mars_corpus.support.files import written_aside
+from mars_corpus.support.files import check_replaceable, is_stream, written_aside
 from mars_model.data.samples import Samples
+from mars_model.evaluation.conditions import UNCHECKED, Conditions, merged
 from mars_model.evaluation.metrics import Choices
 from mars_model.evaluation.splits import Answers, ScoredSplit
 
@@ -27,6 +28,7 @@ class Prediction(NamedTuple):
     response: int | None
     offered: int | None = None  # a checksum of the candidates that it answers
     subset: int | None = None
+    conditions: Conditions | None = None
 
 
 def offered_marks(samples: Samples, size: int) -> list[int]:
@@ -38,9 +40,8 @@ def offered_marks(samples: Samples, size: int) -> list[int]:
 
 def check_writable(path: Path) -> None:
     """Only an earlier predictions file may be replaced."""
-    if not path.parent.is_dir():
-        raise MarsError(f"There is no folder {path.parent}. Make it, or choose another file.")
-    if path.exists():
+    check_replaceable(path, "", "predictions")
+    if path.exists() and not is_stream(path):
         try:
             next(_read_lines(path), None)
         except MarsError:
@@ -50,13 +51,14 @@ def check_writable(path: Path) -> None:
 def write_predictions(path: Path, split: ScoredSplit, answers: Answers) -> None:
     with written_aside(path) as aside, aside.open("w", encoding="ascii") as file:
         for language, samples in split.samples.items():
-            for size, choices in answers[language].items():
+            for size, choices in answers.choices[language].items():
                 for prediction in _as_predictions(samples, choices, size):
-                    file.write(json.dumps(prediction._replace(subset=split.subset)._asdict()) + "\n")
+                    line = prediction._replace(subset=split.subset, conditions=answers.conditions)
+                    file.write(json.dumps(line._asdict()) + "\n")
 
 
 def read_predictions(path: Path, split: ScoredSplit) -> Answers:
-    """Every sample needs exactly one answer at each |R| that the file uses. The split's others are passed over."""
+    """Every sample needs exactly one answer for each number of candidates in the file. Others are passed over."""
     given: dict[int, dict[str, Prediction]] = {}
     repeated = []
     for prediction in _read_lines(path):
@@ -82,13 +84,17 @@ def read_predictions(path: Path, split: ScoredSplit) -> Answers:
             f"{path} has {'; '.join(found)}. Answer each sample once, or see --languages, --split and --subset."
         )
 
-    answers: dict[str, dict[int, Choices]] = {language: {} for language in split.samples}
+    choices: dict[str, dict[int, Choices]] = {language: {} for language in split.samples}
     for language, samples in split.samples.items():
         for size in sorted(given):
             predictions = [given[size][name] for name in samples.ids]
             _check_offered(path, predictions, offered_marks(samples, size))
-            answers[language][size] = as_choices(samples, predictions)
-    return answers
+            choices[language][size] = as_choices(samples, predictions)
+    scored = [by_id[name] for by_id in given.values() for name in due]
+    conditions = merged(one.conditions for one in scored if isinstance(one.conditions, dict))
+    if any(one.offered is None for one in scored):
+        conditions[UNCHECKED] = True
+    return Answers(choices, conditions)
 
 
 def _check_offered(path: Path, predictions: list[Prediction], marks: list[int]) -> None:

@@ -1,17 +1,22 @@
 """What a system is scored on: some languages of a release's split, whole or as a subset. No torch."""
 
+import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import pyarrow.compute as pc
 
 from mars_corpus.errors import MarsError
 from mars_corpus.release import Release
 from mars_model.data.samples import Samples, context_length, load_samples, subset_rows
-from mars_model.evaluation.metrics import Choices, Score, score, with_macros
+from mars_model.evaluation.conditions import Conditions
+from mars_model.evaluation.metrics import Choices, Score, print_scores, score, with_macros
 
-Answers = Mapping[str, dict[int, Choices]]  # by language, then |R|
+
+class Answers(NamedTuple):
+    choices: Mapping[str, dict[int, Choices]]  # by language, then by the number of candidates
+    conditions: Conditions
 
 
 @dataclass(frozen=True)
@@ -42,9 +47,21 @@ class ScoredSplit:
     def __len__(self) -> int:
         return sum(map(len, self.samples.values()))
 
+    @property
+    def context_length(self) -> int:
+        return context_length(self.release, self.context)
+
     def scores(self, method: str, answers: Answers) -> list[Score]:
-        by_language = (score(method, samples, answers[language]) for language, samples in self.samples.items())
-        return with_macros([one for scores in by_language for one in scores])
+        """Their conditions name the context only where the system read another than this split has."""
+        conditions = dict(answers.conditions)
+        read = conditions.pop("context", None if self.context else self.context_length)
+        if read != self.context_length:
+            conditions["context"] = read
+        scores = []
+        for language, samples in self.samples.items():
+            shown = samples.latest(read) if isinstance(read, int) and read > 0 else samples
+            scores += [replace(one, conditions=conditions) for one in score(method, shown, answers.choices[language])]
+        return with_macros(scores, self.subset)
 
     def rows(self, language: str, ids: Collection[str] | None = None) -> Iterator[dict[str, Any]]:
         """The release's own rows, in order: of all these samples, or of some."""
@@ -84,3 +101,20 @@ def facts_of(release: Release, split: str, subset: int | None, context: int | No
         "protocol": release.manifest["options"]["protocol"],
         "fingerprint": release.fingerprint,
     }
+
+
+def show_scores(
+    scores: Sequence[Score],
+    release: Release,
+    split: str,
+    subset: int | None,
+    context: int | None,
+    as_json: bool,
+    **more: Any,
+) -> None:
+    """`more` goes into each object of the JSON."""
+    if as_json:
+        facts = facts_of(release, split, subset, context) | more
+        print(json.dumps([facts | one.to_json() for one in scores], indent=1))
+    else:
+        print_scores(scores, title_of(release, split, subset, context))

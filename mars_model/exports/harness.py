@@ -1,7 +1,6 @@
 """Tasks for lm-evaluation-harness, with the prompts and the reading of replies that `llm` uses."""
 
 import json
-import shutil
 from pathlib import Path
 
 import yaml
@@ -11,16 +10,14 @@ from mars_model.evaluation.metrics import METRICS
 from mars_model.evaluation.splits import facts_of
 from mars_model.llm import replies
 from mars_model.llm.asking import Job
-from mars_model.llm.prompts import Row
-
-MOST_TOKENS = 128
+from mars_model.llm.prompts import MAX_TOKENS, Row
 
 
 def write_tasks(job: Job, folder: Path, final: Path) -> list[str]:
     """A task for each language and |R|. Returns the names of their groups. `folder` will become `final`."""
     split = job.split
-    shutil.copyfile(replies.__file__, folder / "replies.py")
-    metadata = {"version": 1, **facts_of(split.release, split.name, split.subset, split.context), **job.prompts.facts}
+    write_text(folder / "replies.py", Path(replies.__file__).read_text("utf-8"))
+    metadata = {"version": 2, **facts_of(split.release, split.name, split.subset, split.context), **job.prompts.facts}
     groups = []
     for size in job.sizes:
         group = f"mars_r{size}" + (f"_subset{split.subset}" if split.subset else "")
@@ -42,7 +39,7 @@ def write_tasks(job: Job, folder: Path, final: Path) -> list[str]:
                 "output_type": "generate_until",
                 "doc_to_text": "prompt",
                 "doc_to_target": "target",
-                "generation_kwargs": {"until": [], "do_sample": False, "max_gen_toks": MOST_TOKENS},
+                "generation_kwargs": {"until": [], "do_sample": False, "max_gen_toks": MAX_TOKENS},
                 "metric_list": [{"metric": name, "aggregation": "mean", "higher_is_better": True} for name in METRICS],
                 "metadata": metadata,
             }
@@ -56,7 +53,7 @@ def write_tasks(job: Job, folder: Path, final: Path) -> list[str]:
 
 
 def _document(job: Job, row: Row, language: str, size: int) -> str:
-    question = job.prompts.question(row, language, size, examples=[])
+    question = job.question(row, language, size)
     candidates, response = row["addressee_candidates"], row[f"label_{size}"]
     addressee = candidates.index(row["addressee"]) if row["addressee"] in candidates else -1
     target = {"addressee": question.names[addressee] if addressee >= 0 else None, "response": response + 1}

@@ -10,6 +10,7 @@ from typing import Any
 
 from mars_corpus.errors import MarsError
 from mars_corpus.release.schema import CORPUS_SUFFIX
+from mars_corpus.support.files import written_aside
 from mars_model.evaluation.splits import ScoredSplit
 
 SPLIT_NAMES = {"train": "train", "validation": "dev", "test": "test"}
@@ -18,7 +19,7 @@ Row = Mapping[str, Any]
 
 
 def write_mpc_bert(split: ScoredSplit, language: str, folder: Path) -> None:
-    with (folder / f"{SPLIT_NAMES[split.name]}.json").open("w", encoding="ascii") as file:
+    with written_aside(folder / f"{SPLIT_NAMES[split.name]}.json") as aside, aside.open("w", encoding="ascii") as file:
         file.writelines(json.dumps(mpc_bert_record(row)) + "\n" for row in split.rows(language))
 
 
@@ -54,14 +55,18 @@ def write_2016(split: ScoredSplit, language: str, folder: Path, size: int) -> No
     """Each document's messages, then an empty line. A sample's line has its candidates and their label."""
     corpus = split.release.tables(language + CORPUS_SUFFIX, split.name)
     documents = (row for table in corpus for batch in table.to_batches(1) for row in batch.to_pylist())
-    with gzip.open(
-        folder / f"{SPLIT_NAMES[split.name]}-data.cand-{size}.gz", "wt", encoding="utf-8", newline=""
-    ) as file:
+    path = folder / f"{SPLIT_NAMES[split.name]}-data.cand-{size}.gz"
+    with (
+        written_aside(path) as aside,
+        aside.open("wb") as packed,
+        gzip.GzipFile(path, "wb", fileobj=packed, mtime=0) as file,
+    ):
         for name, rows in groupby(split.rows(language), itemgetter("document")):
             document = next((document for document in documents if document["document"] == name), None)
             if not document:
                 raise MarsError(f"{split.release.folder} has no corpus of {name}. Export a release that was built.")
-            file.writelines(_lines_2016(document["messages"], {row["line"]: row for row in rows}, size))
+            lines = _lines_2016(document["messages"], {row["line"]: row for row in rows}, size)
+            file.write("".join(lines).encode())
 
 
 def _lines_2016(messages: Sequence[Row], samples: Mapping[int, Row], size: int) -> Iterable[str]:

@@ -1,33 +1,41 @@
 """Putting a split's questions to an endpoint, several at a time, and reading the replies."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
 
+import anyio
 import numpy as np
+from anyio.from_thread import start_blocking_portal
 
 from mars_corpus.errors import MarsError
 from mars_corpus.support.console import note, progress
 from mars_corpus.support.files import digest_of
+from mars_model.evaluation.conditions import merged
 from mars_model.evaluation.metrics import Choices
 from mars_model.evaluation.predictions import NO_RESPONSE
 from mars_model.evaluation.splits import Answers, ScoredSplit
-from mars_model.llm.endpoint import Endpoint, RequestFailed
+from mars_model.llm.endpoint import Endpoint, Reply, RequestFailed
 from mars_model.llm.journal import Journal
-from mars_model.llm.prompts import Prompts, Question
+from mars_model.llm.neutral import NeutralNames
+from mars_model.llm.prompts import Prompts, Question, Row
 from mars_model.llm.replies import read_reply
+from mars_model.llm.window import WindowCheck
 
 GIVE_UP_AFTER = 8  # failures in a row
+ENOUGH_REPLIES = 10  # to tell that most are cut off
+NAMED_SAMPLES = 3
 COUNTS = ("requests", "refused", "cut_off", "unreadable", "prompt_tokens", "completion_tokens")
 
 
 class Job:
+    """The questions of a split."""
+
     def __init__(self, split: ScoredSplit, prompts: Prompts, sizes: Sequence[int]) -> None:
         if prompts.shots and split.name == "train":
             raise MarsError("--shots takes its examples from train. Score validation or test.")
         self.split, self.prompts, self.sizes = split, prompts, sizes
         self.examples = {one: prompts.examples(split.release, one, split.context) for one in split.samples}
+        self._neutral = {one: NeutralNames(split.release, one) for one in split.samples if prompts.neutral_names}
 
     def __len__(self) -> int:
         return len(self.split) * len(self.sizes)
@@ -36,71 +44,103 @@ class Job:
         for language, examples in self.examples.items():
             for row in self.split.rows(language):
                 for size in self.sizes:
-                    yield self.prompts.question(row, language, size, examples)
+                    yield self.question(row, language, size, examples)
+
+    def question(self, row: Row, language: str, size: int, examples: Sequence[Row] = ()) -> Question:
+        return self.prompts.question(row, language, size, examples, self._neutral.get(language))
 
 
-def ask_all(job: Job, endpoint: Endpoint, journal: Journal, concurrency: int) -> None:
-    """Those that the journal lacks. Raises MarsError if any is left without a reply."""
+class Session:
+    """Gets the replies that the journal lacks, and stops as soon as going on would be a waste."""
 
-    def ask(question: Question) -> int:
-        reply = endpoint.ask(question.messages)
-        journal.add(_request(endpoint, question), question.id, question.candidates, reply)
-        return reply.prompt_tokens + reply.completion_tokens
+    def __init__(self, job: Job, endpoint: Endpoint, journal: Journal, allow_cut_off: bool = False) -> None:
+        self.job, self.endpoint, self.journal, self.allow_cut_off = job, endpoint, journal, allow_cut_off
+        self._window = WindowCheck(endpoint)
+        self._endings: Counter[str] = Counter()
+        self._failures: list[tuple[str, RequestFailed]] = []  # with their samples' ids
+        self._failures_in_a_row = self._tokens = 0
 
-    def due() -> Iterator[Question]:
-        return (question for question in job.questions() if _request(endpoint, question) not in journal.replies)
+    def ask_all(self, concurrency: int) -> None:
+        """Raises MarsError if any question is left without a reply."""
+        self._endings.update(reply.ending for reply in map(self._stored, self.job.questions()) if reply)
+        if stored := self._endings.total():
+            note(f"{stored:,} of the {len(self.job):,} replies are in {self.journal.path} already.")
+        self._check_cut_off()
+        # The event loop has a thread of its own, so that Ctrl-C cancels all requests and a notebook can call this.
+        with (
+            progress("Asking", len(self.job) - stored, detail=lambda: f"{self._tokens:,} tokens") as advance,
+            start_blocking_portal() as portal,
+        ):
+            portal.call(self._ask_at_once, concurrency, advance)
+        if self._failures:
+            names = list(dict.fromkeys(name for name, _ in self._failures))[-NAMED_SAMPLES:]
+            raise MarsError(
+                f"{len(self._failures):,} requests failed, so nothing is scored. Among them are {', '.join(names)}. "
+                f"In the last, {self._failures[-1][1]} The replies so far are kept for the same command."
+            )
 
-    total = sum(1 for _ in due())
-    if total < len(job):
-        note(f"{len(job) - total:,} of the {len(job):,} replies are in {journal.path} already.")
-    failed = in_a_row = tokens = 0
-    with (
-        ThreadPoolExecutor(concurrency) as pool,
-        progress("Asking", total, detail=lambda: f"{tokens:,} tokens") as advance,
-    ):
-        for future in _as_they_end((pool.submit(ask, question) for question in due()), concurrency):
-            try:
-                tokens += future.result()
-                in_a_row = 0
-            except RequestFailed as error:
-                failed, in_a_row, reason = failed + 1, in_a_row + 1, error
-                if in_a_row >= GIVE_UP_AFTER:
-                    break
-            advance(1)
-    if failed:
-        raise MarsError(
-            f"{failed:,} requests failed, so nothing is scored. The last: {reason}. The replies so far are kept: "
-            "run the same command again, or see --timeout, --concurrency and --option."
-        )
+    def read_all(self) -> tuple[Answers, dict[str, int]]:
+        """The answers, and COUNTS. What was refused, was cut off or cannot be read is a wrong answer."""
+        counts, conditions = Counter(dict.fromkeys(COUNTS, 0)), []
+        chosen: dict[str, dict[int, list[tuple[int, int]]]] = defaultdict(lambda: defaultdict(list))
+        for question in self.job.questions():
+            reply = self.journal.replies[self._digest(question)]
+            fault = {"refusal": "refused", "length": "cut_off"}.get(reply.ending)
+            addressee, response = read_reply("" if fault else reply.text, question.names, question.candidates)
+            slot = 0 if addressee is None else addressee + 1
+            chosen[question.language][question.candidates].append((slot, NO_RESPONSE if response is None else response))
+            counts.update(requests=1, prompt_tokens=reply.prompt_tokens, completion_tokens=reply.completion_tokens)
+            if response is None or (addressee is None and question.names):
+                counts[fault or "unreadable"] += 1
+            conditions.append({"options": reply.options} if reply.options else {})
+        choices = {
+            language: {size: Choices(*np.transpose(pairs)) for size, pairs in by_size.items()}
+            for language, by_size in chosen.items()
+        }
+        asked = {"model": self.endpoint.model, **self.job.prompts.facts, "context": self.job.split.context_length}
+        return Answers(choices, merged([asked, *conditions])), dict(counts)
 
+    async def _ask_at_once(self, concurrency: int, advance: Callable[[int], None]) -> None:
+        due = (question for question in self.job.questions() if not self._stored(question))
 
-def read_all(job: Job, endpoint: Endpoint, journal: Journal) -> tuple[Answers, dict[str, int]]:
-    """The answers, and COUNTS. What cannot be read is a wrong answer."""
-    counts = Counter(dict.fromkeys(COUNTS, 0))
-    chosen: dict[str, dict[int, list[tuple[int, int]]]] = defaultdict(lambda: defaultdict(list))
-    for question in job.questions():
-        reply = journal.replies[_request(endpoint, question)]
-        text = "" if reply.ending == "refusal" else reply.text
-        addressee, response = read_reply(text, question.names, question.candidates)
-        slot = 0 if addressee is None else addressee + 1
-        chosen[question.language][question.candidates].append((slot, NO_RESPONSE if response is None else response))
-        counts.update(requests=1, prompt_tokens=reply.prompt_tokens, completion_tokens=reply.completion_tokens)
-        if response is None or (addressee is None and question.names):
-            counts[{"refusal": "refused", "length": "cut_off"}.get(reply.ending, "unreadable")] += 1
-    answers = {
-        language: {size: Choices(*np.transpose(pairs)) for size, pairs in by_size.items()}
-        for language, by_size in chosen.items()
-    }
-    return answers, dict(counts)
+        async def work() -> None:
+            for question in due:
+                await self._ask(question)
+                advance(1)
+                if self._failures_in_a_row >= GIVE_UP_AFTER:
+                    workers.cancel_scope.cancel()
 
+        try:
+            async with self.endpoint, anyio.create_task_group() as workers:
+                for _ in range(concurrency):
+                    workers.start_soon(work)
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
 
-def _request(endpoint: Endpoint, question: Question) -> str:
-    return digest_of([endpoint.model, endpoint.options, question.id, question.messages])[:32]
+    async def _ask(self, question: Question) -> None:
+        try:
+            reply = await self.endpoint.ask(question.messages)
+            await self._window.check(question.messages, reply)
+        except RequestFailed as error:
+            self._failures.append((question.id, error))
+            self._failures_in_a_row += 1
+            return
+        self.journal.add(self._digest(question), question.id, question.candidates, reply)
+        self._failures_in_a_row = 0
+        self._tokens += reply.prompt_tokens + reply.completion_tokens
+        self._endings[reply.ending] += 1
+        self._check_cut_off()
 
+    def _check_cut_off(self) -> None:
+        cut_off, replies = self._endings["length"], self._endings.total()
+        if replies >= min(ENOUGH_REPLIES, len(self.job)) and cut_off > replies / 2 and not self.allow_cut_off:
+            raise MarsError(
+                f"{cut_off:,} of {replies:,} replies were cut off at the token limit, so a score would say little. "
+                "Allow longer ones, as in --option max_tokens=32000, or count them as wrong with --allow-cut-off."
+            )
 
-def _as_they_end(futures: Iterable[Future[int]], most: int) -> Iterator[Future[int]]:
-    """Starts no more than `most` at a time, so that stopping leaves none waiting."""
-    futures, running = iter(futures), set[Future[int]]()
-    while running := running | set(islice(futures, most - len(running))):
-        ended, running = wait(running, return_when=FIRST_COMPLETED)
-        yield from ended
+    def _stored(self, question: Question) -> Reply | None:
+        return self.journal.replies.get(self._digest(question))
+
+    def _digest(self, question: Question) -> str:
+        return digest_of([self.endpoint.model, self.endpoint.options, question.id, question.messages])[:32]

@@ -12,19 +12,23 @@ from jinja2.sandbox import SandboxedEnvironment
 from mars_corpus.errors import MarsError
 from mars_corpus.release import Release
 from mars_corpus.support.files import digest_of
+from mars_model.data.samples import id_hash
 from mars_model.evaluation.splits import ScoredSplit
+from mars_model.llm.neutral import NeutralNames
 
-TEMPLATE = Path(__file__).with_name("prompt-1.txt")  # a changed text gets a new number
+TEMPLATE = Path(__file__).with_name("prompt-2.txt")  # a changed text gets a new number
+MAX_TOKENS = 512  # of a reply, by default
 MOST_CHARACTERS = 1_000  # of each text
 EXAMPLES_LOOKED_AT = 4  # for each that is needed: some have their addressee outside the context
 Row = Mapping[str, Any]
+Messages = list[dict[str, str]]
 
 
 class Question(NamedTuple):
     id: str
     language: str
     candidates: int
-    messages: list[dict[str, str]]
+    messages: Messages
     names: list[str]  # the addressee candidates, as the prompt calls them
 
 
@@ -55,26 +59,31 @@ class Prompts:
                 raise MarsError(f"There are too few training samples in {language} for --shots {self.shots}. Lower it.")
             looked_at *= EXAMPLES_LOOKED_AT
 
-    def question(self, row: Row, language: str, size: int, examples: Sequence[Row]) -> Question:
+    def question(
+        self, row: Row, language: str, size: int, examples: Sequence[Row], neutral: NeutralNames | None = None
+    ) -> Question:
         messages = []
         for example in examples:
-            prompt, names = self._render(example, size)
+            prompt, names = self._render(example, size, neutral)
             addressee = names[example["addressee_candidates"].index(example["addressee"])]
             answer = json.dumps({"addressee": addressee, "response": example[f"label_{size}"] + 1}, ensure_ascii=False)
             messages += [{"role": "user", "content": prompt}, {"role": "assistant", "content": answer}]
-        prompt, names = self._render(row, size)
+        prompt, names = self._render(row, size, neutral)
         return Question(row["id"], language, size, [*messages, {"role": "user", "content": prompt}], names)
 
-    def _render(self, row: Row, size: int) -> tuple[str, list[str]]:
+    def _render(self, row: Row, size: int, neutral: NeutralNames | None) -> tuple[str, list[str]]:
         """The template gets what a model may see, and no other column."""
         shown = {
-            "context": [turn | {"text": turn["text"][:MOST_CHARACTERS]} for turn in row["context"]],
+            "context": row["context"],
             "speaker": row["speaker"],
             "addressee_candidates": row["addressee_candidates"],
-            "responses": [text[:MOST_CHARACTERS] for text in row[f"responses_{size}"]],
+            "responses": row[f"responses_{size}"],
         }
-        if self.neutral_names:
-            shown = with_neutral_names(shown)
+        if neutral:
+            shown = neutral.renamed(shown)
+        shown["context"] = [turn | {"text": turn["text"][:MOST_CHARACTERS]} for turn in shown["context"]]
+        shown["responses"] = [text[:MOST_CHARACTERS] for text in shown["responses"]]
+        shown["shuffled_candidates"] = sorted(shown["addressee_candidates"], key=lambda name: id_hash(row["id"] + name))
         try:
             return self.template.render(shown), shown["addressee_candidates"]
         except (jinja2.TemplateError, TypeError) as error:
@@ -82,8 +91,8 @@ class Prompts:
 
     def _refusal(self, error: Exception) -> MarsError:
         return MarsError(
-            f"{self.path} is not a sound Jinja template in UTF-8 ({error}). "
-            "It may use context, speaker, addressee_candidates and responses."
+            f"{self.path} is not a valid Jinja template in UTF-8 ({error}). "
+            "It may use context, speaker, addressee_candidates, shuffled_candidates and responses."
         )
 
 
@@ -91,27 +100,3 @@ def quoted(text: str) -> str:
     """On one line and in quotes, so that chat text cannot pass for a part of the prompt or for a chat's own tokens."""
     escaped = json.dumps(text, ensure_ascii=False)
     return re.sub(r"<(?=\||/?s>)|\[(?=/?INST\])|[\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", escaped)
-
-
-def with_neutral_names(shown: Row) -> dict[str, Any]:
-    """People become speaker1, speaker2... in order of appearance, in the texts too."""
-    people = [name for turn in shown["context"] for name in (turn["speaker"], turn["addressee"]) if name]
-    known = dict.fromkeys(name.lower() for name in (*people, shown["speaker"]))
-    neutral = {name: f"speaker{number}" for number, name in enumerate(known, 1)}
-    any_name = "|".join(map(re.escape, sorted(neutral, key=len, reverse=True)))
-
-    def in_text(text: str) -> str:
-        return re.sub(rf"(?i)(?<!\w)(?:{any_name})(?!\w)", lambda match: neutral.get(match[0].lower(), match[0]), text)
-
-    def of(name: str | None) -> str | None:
-        return name and neutral[name.lower()]
-
-    return {
-        "context": [
-            turn | {"speaker": of(turn["speaker"]), "addressee": of(turn["addressee"]), "text": in_text(turn["text"])}
-            for turn in shown["context"]
-        ],
-        "speaker": of(shown["speaker"]),
-        "addressee_candidates": list(map(of, shown["addressee_candidates"])),
-        "responses": list(map(in_text, shown["responses"])),
-    }

@@ -24,13 +24,13 @@ class System(NamedTuple):
     answers: Answers | None  # `chance` has none
 
     def answers_at(self, size: int) -> bool:
-        return self.answers is not None and all(size in by_size for by_size in self.answers.values())
+        return self.answers is not None and all(size in by_size for by_size in self.answers.choices.values())
 
 
 class Line(NamedTuple):
     system: System
     score: Score
-    difference: Score | None  # from the reference, where that has the same |R|
+    difference: Score | None  # from the reference, where that has the same number of candidates
 
 
 @dataclass(frozen=True)
@@ -81,12 +81,22 @@ class Comparison:
         """Those at which some system has answers."""
         return sorted({score.candidates for system in self.systems if system.answers for score in system.scores})
 
+    @property
+    def detailed_sizes(self) -> list[int]:
+        """For the breakdowns: the largest that all systems share or, if they share none, each."""
+        answering = [system for system in self.systems if system.answers]
+        shared = [size for size in self.sizes if all(system.answers_at(size) for system in answering)]
+        return shared[-1:] or self.sizes
+
+    def labels(self, size: int) -> list[str]:
+        return [system.scores[0].label for system in self.systems if system.answers_at(size)]
+
     def choices(self, size: int) -> dict[str, Choices]:
         """By system, with all the languages' samples in a row."""
         pooled = {}
         for system in self.systems:
             if system.answers and system.answers_at(size):
-                parts = [by_size[size] for by_size in system.answers.values()]
+                parts = [by_size[size] for by_size in system.answers.choices.values()]
                 addressee, response = zip(*((part.addressee, part.response) for part in parts), strict=True)
                 pooled[system.name] = Choices(np.concatenate(addressee), np.concatenate(response))
         return pooled
@@ -95,7 +105,7 @@ class Comparison:
         """Likewise, [N, METRICS]."""
         samples = self.split.samples
         return {
-            system.name: np.vstack([hits(samples[one], system.answers[one][size], size) for one in samples])
+            system.name: np.vstack([hits(samples[one], system.answers.choices[one][size], size) for one in samples])
             for system in self.systems
             if system.answers and system.answers_at(size)
         }

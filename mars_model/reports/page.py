@@ -13,7 +13,7 @@ from mars_corpus.support.console import printable
 from mars_model.data.samples import subset_rows
 from mars_model.reports.breakdowns import Row, breakdowns, position_bias
 from mars_model.reports.comparison import Comparison
-from mars_model.reports.tables import POSITIONS, SIGNATURE, WAYS, detail_tables, main_table
+from mars_model.reports.tables import POSITIONS, SIGNATURE, WAYS, detail_tables, main_table, small_languages_table
 
 CASES = 20  # of each kind
 COLOURS = ("#3b6ea5", "#e08a2e", "#4c9a5f", "#c0392b", "#8467b0", "#8c5a4a", "#d878b5", "#7f7f7f", "#b5b52e", "#2bb3c0")
@@ -40,17 +40,18 @@ def render_page(comparisons: Sequence[Comparison]) -> str:
     sections = [
         {
             "protocol": comparison.facts["protocol"],
-            "size": (size := comparison.sizes[-1]),
-            "legend": [(name, COLOURS[at % len(COLOURS)]) for at, name in enumerate(comparison.choices(size))],
+            "size": size,
+            "legend": [(name, COLOURS[at % len(COLOURS)]) for at, name in enumerate(comparison.labels(size))],
             "plots": list(_plots(comparison, size)),
-            "tables": detail_tables(comparison),
+            "tables": detail_tables(comparison, size),
             "cases": _cases(comparison, size),
         }
         for comparison in comparisons
-        if comparison.sizes
+        for size in comparison.detailed_sizes
     ]
     template = environment.get_template("page.html")
-    return template.render(signature=SIGNATURE, table=main_table(comparisons), sections=sections)
+    tables = main_table(comparisons), small_languages_table(comparisons)
+    return template.render(signature=SIGNATURE, tables=tables, sections=sections)
 
 
 def _plots(comparison: Comparison, size: int) -> Iterator[tuple[str, str]]:
@@ -95,8 +96,8 @@ def _cases(comparison: Comparison, size: int) -> Mapping[str, list[Case]]:
     def case(at: int) -> Case:
         names = [None, *rows[ids[at]]["addressee_candidates"]]
         verdicts = [
-            Verdict(system, names[one.addressee[at]], one.response[at], hits[system][at])
-            for system, one in choices.items()
+            Verdict(label, names[one.addressee[at]], one.response[at], hits[system][at])
+            for label, (system, one) in zip(comparison.labels(size), choices.items(), strict=True)
         ]
         return Case(rows[ids[at]], verdicts)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from mars_corpus.support.console import printable
-from mars_model.evaluation.metrics import MACRO, Score
+from mars_model.evaluation.metrics import MACRO, METRICS, Score
 from mars_model.evaluation.splits import title_of
 from mars_model.reports.breakdowns import breakdowns, position_bias
 from mars_model.reports.comparison import Comparison
@@ -38,18 +38,12 @@ class Table(NamedTuple):
 def main_table(comparisons: Sequence[Comparison]) -> Table:
     rows = []
     for comparison in comparisons:
-        for system, score, difference in comparison.macro_lines():
+        for _, score, difference in comparison.macro_lines():
             figures = score.describe(), f"{score.value('adr'):.1f}", f"{score.value('res'):.1f}"
             paired = (difference.describe(sign="+"), _p_value(difference)) if difference else ("", "")
-            rows.append([comparison.facts["protocol"], system.name, str(score.candidates), *figures, *paired])
-    scored = [
-        f"{title_of(one.split.release, one.split.name, one.split.subset, one.split.context)}: "
-        f"{len(one.split):,} samples in "
-        f"{', '.join(one.split.samples)}."
-        for one in comparisons
-    ]
+            rows.append([comparison.facts["protocol"], score.label, str(score.candidates), *figures, *paired])
     title = (
-        f"{' '.join(scored)} Accuracy in percent, as the macro over languages [95% interval over documents]. "
+        f"{' '.join(map(_what_was_scored, comparisons))} Accuracy in percent [95% interval over documents]. "
         f"Differences in ADR-RES from {comparisons[0].reference.name} are paired, and p is two-sided."
     )
     if any(line.score.interval() is None for one in comparisons for line in one.macro_lines()):
@@ -57,11 +51,30 @@ def main_table(comparisons: Sequence[Comparison]) -> Table:
     return Table(title, ["Protocol", "System", "Candidates", "ADR-RES", "ADR", "RES", "Difference", "p"], rows, 2)
 
 
-def detail_tables(comparison: Comparison) -> list[Table]:
-    """At the largest |R|."""
-    if not comparison.sizes:
-        return []
-    size = comparison.sizes[-1]
+def _what_was_scored(comparison: Comparison) -> str:
+    split, scores = comparison.split, comparison.reference.scores
+    macro = scores[-1]
+    title = title_of(split.release, split.name, split.subset, split.context)
+    text = f"{title}: the macro over {', '.join(macro.languages)}, with {macro.samples:,} samples."
+    if small := dict.fromkeys(one.language for one in scores if one.too_small):
+        text += f" Too small to measure, and left out: {', '.join(small)}."
+    return text
+
+
+def small_languages_table(comparisons: Sequence[Comparison]) -> Table:
+    rows = [
+        [comparison.facts["protocol"], score.label, score.language]
+        + [f"{count:,}" for count in (score.candidates, score.samples, score.documents)]
+        + [f"{score.value(metric):.1f}" for metric in METRICS]
+        for comparison in comparisons
+        for _, score, _ in comparison.lines()
+        if score.too_small
+    ]
+    header = ["Protocol", "System", "Language", "Candidates", "Samples", "Documents", "ADR-RES", "ADR", "RES"]
+    return Table("Too small to measure, and left out of the macro", header, rows, 3)
+
+
+def detail_tables(comparison: Comparison, size: int) -> list[Table]:
     accuracy, bias = breakdowns(comparison, size), position_bias(comparison, size)
     by_group = [
         [title * (at == 0), of_systems[0]["group"], f"{of_systems[0]['samples']:,}"]
@@ -77,9 +90,10 @@ def detail_tables(comparison: Comparison) -> list[Table]:
     ]
     subset = f", subset {comparison.split.subset}" if comparison.split.subset else ""
     where = f"{comparison.facts['protocol']} protocol{subset}, {size} candidates, languages pooled"
+    systems = comparison.labels(size)
     return [
-        Table(f"ADR-RES by kind of sample ({where})", ["By", "Group", "Samples", *accuracy], by_group, 2),
-        Table(f"Position bias: percent chosen ({where})", ["By", "Position", "True", *bias], by_position, 2),
+        Table(f"ADR-RES by kind of sample ({where})", ["By", "Group", "Samples", *systems], by_group, 2),
+        Table(f"Position bias: percent chosen ({where})", ["By", "Position", "True", *systems], by_position, 2),
     ]
 
 
@@ -89,7 +103,7 @@ def as_json(comparison: Comparison) -> list[dict[str, Any]]:
     objects = []
     for system, score, difference in comparison.lines():
         paired = {"against": comparison.reference.name, "difference": difference.to_json() if difference else None}
-        objects.append(score.to_json() | comparison.facts | paired)
+        objects.append(comparison.facts | score.to_json() | paired)
         if score.language == MACRO and system.answers:
             accuracy, bias = details[score.candidates]
             objects[-1] |= {"breakdowns": accuracy[system.name], "position_bias": bias[system.name]}

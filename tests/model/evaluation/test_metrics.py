@@ -147,6 +147,30 @@ def test_perfect_predictions_reach_the_ceiling(release, perfect):
     assert found["mine - mine", "macro", 2]["adr_res_interval"] == [0, 0]
 
 
+def test_a_file_without_the_mark_of_its_candidates_is_unchecked_in_every_table(release, perfect):
+    where = "--dataset", release.folder, "--languages", "de"
+    write("mine.jsonl", perfect)
+    succeeds("mars-model", "baseline", *where, "--method", "partner", "--predictions", "ours.jsonl")
+    assert "unchecked" not in succeeds("mars-model", "score", "ours.jsonl", *where)
+    assert succeeds("mars-model", "score", "mine.jsonl", *where).count("unchecked") == 2
+    assert succeeds("mars-model", "score", "ours.jsonl", "--against", "mine.jsonl", *where).count("unchecked") == 2
+    assert all(one["unchecked"] for one in json.loads(succeeds("mars-model", "score", "mine.jsonl", *where, "--json")))
+    files = "--html", "a.html", "--markdown", "a.md", "--latex", "a.tex"
+    assert succeeds("mars-model", "report", "ours.jsonl", "mine.jsonl", *where, *files).count("mine (unchecked)") == 3
+    assert all("mine (unchecked)" in Path(name).read_text("utf-8") for name in files[1::2])
+
+
+def test_a_file_keeps_its_own_context_and_one_of_0_2_0_has_an_unknown_one(release):
+    where = "--dataset", release.folder, "--languages", "de"
+    succeeds("mars-model", "baseline", *where, "--method", "partner", "--predictions", "new.jsonl")
+    lines = list(map(json.loads, Path("new.jsonl").read_text().splitlines()))
+    write("old.jsonl", [json.dumps({key: one[key] for key in one if key != "conditions"}) for one in lines])
+    old, new = (succeeds("mars-model", "score", name, *where) for name in ("old.jsonl", "new.jsonl"))
+    assert old == new.replace("new", "old")
+    table = succeeds("mars-model", "report", "partner", "new.jsonl", "old.jsonl", *where, "--context", 3)
+    assert all(label in table for label in ("new (context 15)", "old (context unknown)"))
+
+
 def test_null_is_a_wrong_answer(release, perfect):
     write("mine.jsonl", [json.dumps(json.loads(line) | {"response": None}) for line in perfect])
     found = by_key(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import yaml
 
+from mars_model.llm.endpoint import DEFAULT_OPTIONS
 from tests.support.commands import refuses, succeeds
 
 
@@ -54,6 +55,7 @@ def test_the_harness_gets_the_prompts_of_llm_and_scores_its_targets_as_right(rel
     shots = "".join(f"--- user\n{one['prompt']}\n--- assistant\n{one['target']}\n" for one in examples)
     assert dry_run.startswith(f"{shots}--- user\n{documents[0]['prompt']}")
 
+    assert task["generation_kwargs"]["max_gen_toks"] == str(DEFAULT_OPTIONS["max_tokens"])
     process_results = runpy.run_path("tasks/replies.py")["process_results"]
     for document in documents:
         reachable = document["addressee"] >= 0
@@ -66,3 +68,19 @@ def test_the_multiple_choice_example_runs_and_is_scored(release, encoder, monkey
     runpy.run_path(Path(__file__).parents[3] / "docs" / "multiple_choice.py")
     scored = succeeds("mars-model", "score", "mine.jsonl", "--dataset", release.folder, "--languages", "de", "--json")
     assert json.loads(scored)[0]["samples"] == release.rows("de", "test")
+    assert "unchecked" not in scored
+
+
+def test_no_exported_question_holds_both_lists_of_responses(release):
+    given = "--dataset", release.folder, "--languages", "de", "--candidates", 2
+    succeeds("mars-model", "export", "lm-eval", *given, "--out", "tasks")
+    succeeds("mars-model", "export", "2016", *given, "--out", "data")
+    succeeds("mars-model", "export", "mpc-bert", *given, "--out", "bert")
+    documents = map(json.loads, Path("tasks/mars_r2_de-test.jsonl").read_text().splitlines())
+    lines = gzip.decompress(Path("data/de/test-data.cand-2.gz").read_bytes()).decode().splitlines()
+    lines = [line for line in lines if line and not line.endswith("-")]
+    records = map(json.loads, Path("bert/de/test.json").read_text().splitlines())
+    for row, document, line, record in zip(rows_of(release, "test"), documents, lines, records, strict=True):
+        others = set(row["responses_10"]) - set(row["responses_2"]) - {turn["text"] for turn in row["context"]}
+        assert not any(text in str(document) or text in line.split("\t") for text in others)
+        assert record.keys().isdisjoint({"responses_2", "label_2"})

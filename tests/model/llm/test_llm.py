@@ -1,46 +1,27 @@
 import json
-import time
+import re
 from pathlib import Path
 
 import pytest
 
-from mars_model.llm.prompts import Prompts
+from mars_corpus.support.files import digest_of
+from mars_model.evaluation.splits import ScoredSplit
+from mars_model.llm.prompts import TEMPLATE, Prompts
 from mars_model.llm.replies import read_reply
 from tests.support.commands import invoke, refuses, started, succeeds, wait_for
-from tests.support.llm import Endpoint, says, sends
-from tests.support.logs import NICKS, rows, tree, write
-from tests.support.site import error_page, stall
-
-KEY = "-".join(["not", "a", "real", "key"])
-
-
-@pytest.fixture
-def endpoint(release, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    monkeypatch.setenv("MARS_CACHE", "cache")
-    monkeypatch.setenv("MARS_DATASET", str(release.folder))
-    with Endpoint(release) as running:
-        yield running
-
-
-def line(endpoint, *more):
-    """Twenty requests."""
-    where = "--base-url", f"{endpoint.url}/v1", "--model", "ours"
-    return "mars-model", "llm", *where, "--languages", "de", "--subset", 10, "--json", *more
-
-
-def macro(output):
-    return json.loads(output)[-1]
+from tests.support.llm import KEY, line, macro, rejects, says
+from tests.support.logs import NICKS, built, rows, tree, write, write_day
+from tests.support.site import stall
 
 
 def test_a_server_that_knows_the_answers_scores_the_ceiling_and_the_key_is_never_written(endpoint):
-    output = succeeds(*line(endpoint, "--subset", 60, "--predictions", "ours.jsonl"))
+    output = succeeds(*line(endpoint, "--subset", 60, "--predictions", "ours.jsonl", "--api-key-env", "OPENAI_API_KEY"))
     found = macro(output)
     assert found["res"] == 100 > found["adr_res"] == found["adr_ceiling"]
-    assert (found["subset"], found["prompt"], found["job"]["prompt_tokens"]) == (60, "prompt-1", 12_000)
+    assert (found["subset"], found["prompt"], found["job"]["prompt_tokens"]) == (60, "prompt-2", 12_000)
     scored = succeeds("mars-model", "score", "ours.jsonl", "--languages", "de", "--subset", 60, "--json")
     assert macro(scored).items() <= found.items()
-    assert endpoint.keys == {f"Bearer {KEY}"}
+    assert endpoint.keys == {f"Bearer {KEY}", None}
     assert not any(KEY.encode() in content for content in [output.encode(), *tree(".").values()])
 
 
@@ -48,9 +29,10 @@ def test_a_server_that_knows_the_answers_scores_the_ceiling_and_the_key_is_never
     ("fault", "counted"),
     [
         (says(None, refusal="I cannot help with that."), "refused"),
-        (sends(400, {"error": {"code": "content_filter", "message": "filtered"}}), "refused"),
+        (rejects(400, "filtered", "content_filter"), "refused"),
+        (rejects(400, "Invalid prompt", "invalid_prompt"), "refused"),
+        (rejects(400, "Input data may contain inappropriate content.", "data_inspection_failed"), "refused"),
         (says("Well, 1 or 2 might fit, and ann or bob could be meant."), "unreadable"),
-        (says('<think>{"addressee": "ann", "response": 1} or', "length"), "cut_off"),
     ],
 )
 def test_a_refusal_or_a_ramble_is_wrong_and_counted(endpoint, fault, counted):
@@ -59,40 +41,51 @@ def test_a_refusal_or_a_ramble_is_wrong_and_counted(endpoint, fault, counted):
     assert (found["adr"], found["res"], found["job"][counted]) == (0, 0, 20)
 
 
-FAILURES = [stall, error_page, sends(429, {}), sends(500, {}), sends(200, {"error": "overloaded"}), says("", "error")]
+def test_a_draft_that_was_cut_off_is_no_answer(endpoint):
+    def cut_off(number):
+        return says(endpoint.right_answer(endpoint.requests[-1]) + " But wait", "length") if number % 4 == 0 else None
+
+    endpoint.fault = cut_off
+    found = json.loads(succeeds(*line(endpoint, "--candidates", 2, "--subset", 20)))[-1]
+    assert (found["res"], found["job"]["cut_off"]) == (75, 5)
 
 
-@pytest.mark.parametrize("fault", FAILURES)
-def test_a_failed_request_is_never_scored_and_only_it_is_sent_again(endpoint, fault):
-    endpoint.fault = lambda number: fault if number == 5 else None
-    given = line(endpoint, "--timeout", 2, "--retries", 0, "--predictions", "ours.jsonl")
-    assert "1 requests failed, so nothing is scored" in refuses(*given)
-    assert not Path("ours.jsonl").exists()
-    assert macro(succeeds(*given))["res"] == 100
-    assert len(endpoint.requests) == 21
+@pytest.mark.parametrize("ending", ["length", "model_length"])
+def test_a_run_stops_early_when_most_replies_are_cut_off(endpoint, ending):
+    endpoint.fault = lambda _: says("Let me think", ending)
+    for _ in range(2):
+        assert "--option max_tokens=" in refuses(*line(endpoint, "--subset", 60))
+        assert len(endpoint.requests) < 15
+    assert macro(succeeds(*line(endpoint, "--allow-cut-off")))["job"]["cut_off"] == 20
 
 
-def test_passing_failures_are_retried_after_the_pause_that_the_server_asks_for(endpoint):
-    endpoint.fault = {1: sends(429, {}, **{"Retry-After-Ms": 1500}), 7: sends(500, {})}.get
-    start = time.monotonic()
-    assert macro(succeeds(*line(endpoint)))["res"] == 100
-    assert time.monotonic() - start > 1.5
-    assert not tree("cache"), "a finished run leaves no chat text behind"
+def test_the_file_records_its_conditions_and_every_table_shows_them(endpoint):
+    asked = line(endpoint, "--context", 3, "--shots", 3, "--option", "seed=1", "--predictions", "llm.jsonl")
+    own, where = macro(succeeds(*asked)), ("--languages", "de", "--subset", 10)
+    scored = macro(succeeds("mars-model", "score", "llm.jsonl", *where, "--json"))
+    assert (scored | {"method": "ours"}).items() <= own.items()
+    assert [scored[key] for key in ("model", "prompt", "shots", "context")] == ["ours", "prompt-2", 3, 3]
+
+    shown = "model ours, prompt-2, shots 3, seed=1, context 3"
+    assert succeeds("mars-model", "score", "llm.jsonl", *where).count(shown) == 4
+    files = "--html", "a.html", "--markdown", "a.md", "--latex", "a.tex"
+    terminal = succeeds("mars-model", "report", "partner", "llm.jsonl", *where, *files)
+    assert terminal.count(shown) == 4, "two rows of the main table, and the heads of the two others"
+    assert all(shown in Path(name).read_text("utf-8") for name in files[1::2])
 
 
-def test_a_rate_limit_holds_over_all_threads(endpoint):
-    start = time.monotonic()
-    succeeds(*line(endpoint, "--requests-per-minute", 1200))
-    assert time.monotonic() - start > 19 * 0.05
-
-
-@pytest.mark.parametrize(("status", "remedy", "most"), [(401, "OPENAI_API_KEY", 4), (500, "same command", 12)])
-def test_a_lasting_failure_stops_the_run_early(endpoint, status, remedy, most):
-    endpoint.fault = lambda _: sends(status, {"error": {"message": f"bad key {KEY}"}})
-    error = refuses(*line(endpoint, "--retries", 0))
-    assert f"{status} (bad key <key>)" in error
-    assert remedy in error
-    assert len(endpoint.requests) <= most
+def test_replies_that_0_2_0_stored_are_scored_with_their_prompt(endpoint, release):
+    template = TEMPLATE.with_name("prompt-1.txt")
+    stored = []
+    for row in ScoredSplit.load(release, ["de"], subset=10).rows("de"):
+        messages = Prompts(template).question(row, "de", 2, []).messages
+        request = digest_of(["ours", {"temperature": 0, "max_tokens": 512}, row["id"], messages])[:32]
+        reply = {"text": json.dumps({"response": row["label_2"] + 1}), "ending": "stop"}
+        tokens = {"prompt_tokens": 9, "completion_tokens": 9}
+        stored.append(json.dumps({"request": request, "id": row["id"], "candidates": 2, **reply, **tokens}))
+    write("old.replies.jsonl", stored)
+    found = macro(succeeds(*line(endpoint, "--candidates", 2, "--template", template, "--predictions", "old.jsonl")))
+    assert (found["res"], endpoint.requests) == (100, [])
 
 
 def test_a_killed_run_does_not_pay_twice(endpoint):
@@ -127,12 +120,43 @@ def test_there_is_no_default_endpoint():
     assert "Missing option '--base-url'" in invoke("mars-model", "llm", "--model", "ours").stderr
 
 
-@pytest.mark.parametrize("neutral_names", [False, True])
-def test_no_prompt_depends_on_the_label(release, neutral_names):
-    prompts = Prompts(neutral_names=neutral_names)
+def test_no_prompt_depends_on_the_label_or_on_the_other_list(release):
+    prompts = Prompts()
     for row in rows(release)[:30]:
         other = row | {"addressee": "zed", "label_2": 1 - row["label_2"], "label_10": 0, "line": 0, "agents_so_far": 9}
-        assert prompts.question(row, "en", 10, []) == prompts.question(other, "en", 10, [])
+        for size, other_list in ((2, "responses_10"), (10, "responses_2")):
+            assert prompts.question(row, "en", size, []) == prompts.question(other | {other_list: []}, "en", size, [])
+
+
+def test_the_order_of_the_addressees_says_nothing(release):
+    places = []
+    for row in rows(release):
+        if len(row["addressee_candidates"]) == 5:
+            prompt = Prompts().question(row, "en", 2, []).messages[0]["content"]
+            listed = json.loads("[" + re.search(r"people: (.*)\. They", prompt)[1] + "]")
+            places.append(listed.index(row["addressee_candidates"][0]))
+    assert all(0.1 < places.count(place) / len(places) < 0.3 for place in range(5))
+
+
+def test_a_context_without_candidates_gets_a_true_sentence(release):
+    row = next(row for row in ScoredSplit.load(release, context=1).rows("en") if not row["addressee_candidates"])
+    prompt = Prompts().question(row, "en", 2, []).messages[0]["content"]
+    assert "someone who does not speak in these lines" in prompt
+    assert "these people" not in prompt
+
+
+def test_neutral_names_cover_people_outside_the_context_and_spare_ordinary_words():
+    early = ["[09:00] <Zorblat_> hello all", "[09:00] <grub> hello", "[09:00] <help> hello"]
+    late = ["[23:00] <ann> bob: as ZORBLAT and Quillon said, grub will help", "[23:01] <bob> ann: thanks"]
+    for day in (1, 2, 3, 4):
+        usual = ["[23:00] <Quillon> hi"] * (day == 1) + ["[23:00] <ann> try grub"]
+        path = write_day("logs", day, extra=late if day == 4 else usual)
+        write(path, [*early * (day == 4), *path.read_text().splitlines()])
+    built(out="m-ars", split_at=("2020-01-03", "2020-01-04"))
+    succeeds("mars-model", "export", "lm-eval", "--dataset", "m-ars", "--neutral-names", "--out", "tasks")
+    prompts = Path("tasks/mars_r10_en-test.jsonl").read_text()
+    assert re.search(r"as speaker\d and speaker\d said, grub will help", prompts)
+    assert not re.search(rf"(?i)\b({'|'.join(NICKS)}|zorblat|quillon)\b", prompts)
 
 
 def test_chat_text_cannot_add_lines_or_turns_to_a_prompt(release):

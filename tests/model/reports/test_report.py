@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 
 from tests.support import formats
 from tests.support.commands import refuses, succeeds
-from tests.support.logs import built, conversation, write
+from tests.support.logs import SPLIT_AT, built, conversation, write, write_archive, write_day
 
 HOSTILE = r"<b>\input{x}|_$&%[a](b)"
 
@@ -71,6 +71,35 @@ def test_breakdowns_and_position_bias_are_the_plain_counts(release):
     assert all(row["true"] == row["chosen"] for row in found["position_bias"]["addressee"])
 
 
+@pytest.mark.parametrize(("days", "length"), [([7], 200), ([7, 8], 18)], ids=["one document", "few samples"])
+def test_a_language_too_small_to_measure_is_shown_apart(days, length):
+    write_archive("logs", languages=["en", "de"])
+    for day in days:
+        write_day("logs", day, "it", length=length)
+    built(out="m-ars", split_at=SPLIT_AT, min_addressed=5)
+    found, without = reported("tfidf", "partner"), reported("tfidf", "partner", "--languages", "en,de")
+    for key in ("adr_res", "adr_res_interval", "difference", "languages"):
+        assert found["partner", "macro", 2][key] == without["partner", "macro", 2][key] is not None
+    assert [found["partner", language, 2]["too_small"] for language in ("de", "it")] == [False, True]
+
+    for command in (["baseline"], ["report", "partner", "--html", "page.html"]):
+        measured, _, apart = succeeds("mars-model", *command).rpartition("Too small to measure")
+        assert "over en, de" in measured
+        assert re.search(r" it +\d", apart)
+    assert Path("page.html").read_text("utf-8").count("Too small to measure") == 2
+
+
+def test_the_breakdowns_hold_every_system(release):
+    def heads(*systems):
+        printed = succeeds("mars-model", "report", *systems, "--dataset", release.folder)
+        return re.findall(r"kind of sample .* (\d+) candidates.*\n.*Samples(.*)", printed.replace(" (unchecked)", ""))
+
+    two = write_answers("two.jsonl", release, lambda _: {"candidates": 2, "addressee": None, "response": 0})
+    ten = write_answers("ten.jsonl", release, lambda _: {"addressee": None, "response": 0})
+    assert [(size, names.split()) for size, names in heads("partner", two)] == [("2", ["partner", "two"])]
+    assert [(size, names.split()) for size, names in heads(two, ten)] == [("2", ["two"]), ("10", ["ten"])]
+
+
 def test_one_table_holds_several_protocols(release, hard_release):
     for one in (release, hard_release):
         name = f"{one.manifest['options']['protocol']}.jsonl"
@@ -106,6 +135,7 @@ def test_chat_text_and_system_names_stay_text_and_the_subset_is_named():
         (["tfidf", "tfidf"], "Two systems are called tfidf"),
         (["tfidf", "--against", "random"], "names none of the systems"),
         (["tfidf", "--latex", "paper.tex"], "not a report of ours"),
+        (["tfidf", "--html", "x", "--markdown", "./x"], "named twice"),
     ],
 )
 def test_bad_input_gets_one_line(release, arguments, cause):
