@@ -8,27 +8,15 @@ from mars_corpus.errors import MarsError
 from mars_corpus.messages import Log, Message
 from mars_corpus.readers.days import Days, clock_of, day_of
 from mars_corpus.readers.logfile import LogFile, Reader
-from mars_corpus.readers.times import TimeColumn
+from mars_corpus.readers.times import TimeColumn, split_time
+from mars_corpus.readers.whatsapp_notices import NOT_TYPED, what_was_typed
 
 DATE = r"\d{1,4}[./-] ?\d\d?[./-] ?\d{1,4}\.?"
-PART_OF_DAY = r"[AaPp]\.?\s?[Mm]\.?|vorm\.|nachm\.|[^\W\d]{3,12}"
-CLOCK = rf"(?:(?:上午|下午|오전|오후) ?)?\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?(?:{PART_OF_DAY}))?"
-STAMP = rf"{DATE}[,،]?\s(?:à |um )?{CLOCK}|{CLOCK},\s{DATE}"
+CLOCK = r"\d\d?(?:[:.]|\sh\s)\d\d(?:[:.]\d\d)?"
+WORDS = r"[^\d\[\]<>:*|-]{0,30}?"  # such as `klo`, or a part of the day
+STAMP = rf"{DATE}[,،]?\s{WORDS}{CLOCK}(?:{WORDS}|\s[\w\s’]{{1,15}}-\w{{1,15}})|{WORDS}{CLOCK}{WORDS}\s{DATE}"
 LINE = re.compile(rf"(?:\[({STAMP})\]\s|({STAMP})\s[-–]\s)(?!<|\*|-!-)(?:([^:\"“”«]{{1,80}}):(?:\s(.*)|$))?")
-MARKS = dict.fromkeys(map(ord, "\ufeff\u200f\u202a\u202c\u2068\u2069"))
-NOT_TYPED = "\u200e"  # iOS puts this before whatever the app wrote itself
-APP_TEXT = re.compile(
-    r"<[^<>]{3,80}>|\S+\.\w{3,4} \([^\W\d][^()]{3,30}\)|null"
-    r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted"
-    r"|\w+ (?:weggelassen|omitid[oa]|omess[oa]|ocultad[oa])"
-    r"|(?:This message was|You) deleted(?: this message)?\.?|Diese Nachricht wurde gelöscht\.?"
-    r"|Messages and calls are end-to-end encrypted\..*|Nachrichten und Anrufe sind Ende-zu-Ende.*"
-)
-EDITED = re.compile(r" \u200e?<(?:This message was edited|Diese Nachricht wurde bearbeitet)\.?>$")
-PARTS_OF_DAY = {  # some locales write these in place of AM and PM
-    **dict.fromkeys(("vorm.", "morgens", "vormittags"), "AM"),
-    **dict.fromkeys(("nachm.", "mittags", "nachmittags", "abends"), "PM"),
-}
+MARKS = dict.fromkeys(map(ord, "\ufeff\u200f\u061c\u202a\u202b\u202c\u2068\u2069"))
 CHAT_NAME = re.compile(r"^(?:WhatsApp[ -]Chat (?:with|mit|met|-)|.* WhatsApp (?:con|com|avec)) |\.zip$", re.IGNORECASE)
 
 
@@ -37,10 +25,12 @@ class _Entry(NamedTuple):
     stamp: str
     speaker: str | None
     lines: list[str]
+    is_ios: bool
+    has_attachment: bool  # iOS marks the line of one
 
 
 def recognises(file: LogFile) -> bool:
-    lines = [_unmarked(line) for line in file.head.lstrip().split("\n", 5)[:5]]
+    lines = [_unmarked(line).lstrip(NOT_TYPED) for line in file.head.lstrip().split("\n", 5)[:5]]
     has_irc_nicks = re.search(r"\d\]? <[^\s<>]+> ", file.head)
     return any(map(LINE.match, lines)) and not has_irc_nicks
 
@@ -50,10 +40,10 @@ def read(file: LogFile) -> Iterator[Log]:
     chat, days = Log(name, None, [], access="private"), Days()
     times = TimeColumn(lambda: (entry.stamp for entry in _entries(file)), file.options.date_order)
     for entry in _entries(file):
-        text = EDITED.sub("", "\n".join(entry.lines))
+        text = what_was_typed("\n".join(entry.lines), entry.is_ios, entry.has_attachment)
         if not entry.speaker:
             file.dropped["system line"] += 1
-        elif APP_TEXT.fullmatch(text.replace(NOT_TYPED, "").strip()):
+        elif not text:
             file.dropped["no text"] += 1
         elif not file.options.include_private:  # so an unclear date in a chat that stays out cannot stop the build
             days.log(chat, None).messages.append(Message(entry.line, "00:00", entry.speaker, text))
@@ -77,23 +67,34 @@ def _account(speaker: str, log: Log) -> str:
 
 
 def _entries(file: LogFile) -> Iterator[_Entry]:
-    """A line without a time goes on with the message before it."""
-    entry = None
+    """A line without a time goes on with the message before it. So does one whose time is not written as the app's."""
+    entry, may_have_words = None, False
     for number, line in enumerate(file.stream_lines(), 1):
         line = _unmarked(line)
-        if match := LINE.match(line):
+        match = LINE.match(line.lstrip(NOT_TYPED))
+        stamp = (match[1] or match[2]) if match else ""
+        if match and not entry:
+            may_have_words = _has_words(stamp)
+        if match and (may_have_words or not _has_words(stamp)):
             if entry:
                 yield entry
-            stamp = " ".join(PARTS_OF_DAY.get(word, word) for word in (match[1] or match[2]).split())
-            entry = _Entry(number, stamp.replace(" à ", " "), match[3], [match[4] or ""])
+            entry = _Entry(number, stamp, match[3], [match[4] or ""], bool(match[1]), line.startswith(NOT_TYPED))
         elif entry:
             entry.lines.append(line)
     if entry:
         yield entry
 
 
+def _has_words(stamp: str) -> bool:
+    """Other than a part of the day."""
+    try:
+        return any(map(str.isalpha, stamp)) and any(map(str.isalpha, split_time(stamp)[0]))
+    except ValueError:
+        return False  # `read` names the fault
+
+
 def _unmarked(line: str) -> str:
-    return line if line.isascii() else line.translate(MARKS).lstrip(NOT_TYPED)
+    return line if line.isascii() else line.translate(MARKS)
 
 
 WHATSAPP = Reader("whatsapp", recognises, read)
