@@ -19,8 +19,8 @@ def baseline(dataset: str, languages: tuple[str, ...], split: str, as_json: bool
     """Score the baselines. Needs no torch."""
     from mars_corpus.release import Release
     from mars_model.baselines import baselines
-    from mars_model.evaluation.splits import show_scores
+    from mars_model.evaluation.splits import Split
 
     release = Release.open(dataset)
     scores = baselines(release, languages, split, **given)
-    show_scores(scores, release, split, given["subset"], given["context"], as_json)
+    Split(release, split, given["subset"], given["context"]).print(scores, as_json)

@@ -24,11 +24,11 @@ def evaluate(run: str, dataset: str, languages: tuple[str, ...], split: str, as_
     require_torch()
     from mars_corpus.release import Release
     from mars_model import evaluation
-    from mars_model.evaluation.splits import show_scores
+    from mars_model.evaluation.splits import Split
 
     release = Release.open(dataset)
     scores = evaluation.evaluate(run, release, languages, split, **given)
-    show_scores(scores, release, split, given["subset"], given["context"], as_json)
+    Split(release, split, given["subset"], given["context"]).print(scores, as_json)
 
 
 @click.command()
@@ -39,15 +39,7 @@ def evaluate(run: str, dataset: str, languages: tuple[str, ...], split: str, as_
 @options.subset
 @click.option("--against", type=FILE, help="Another system's predictions: adds the paired differences.")
 @options.as_json
-def score(
-    predictions: Path,
-    dataset: str,
-    languages: tuple[str, ...],
-    split: str,
-    subset: int | None,
-    against: Path | None,
-    as_json: bool,
-) -> None:
+def score(predictions: Path, dataset: str, against: Path | None, as_json: bool, **given: Any) -> None:
     """Score any system's predictions. Needs no torch.
 
     PREDICTIONS is JSON Lines: {"id": ..., "candidates": 2 or 10, "addressee": NICK, "response": POSITION, "offered":
@@ -55,10 +47,10 @@ def score(
     """
     from mars_corpus.release import Release
     from mars_model.evaluation import differences, score_file
-    from mars_model.evaluation.splits import show_scores
+    from mars_model.evaluation.splits import Split
 
     release = Release.open(dataset)
-    scores = score_file(predictions, release, languages, split, subset)
+    scores = score_file(predictions, release, **given)
     if against:
-        scores += differences(scores, score_file(against, release, languages, split, subset))
-    show_scores(scores, release, split, subset, None, as_json)
+        scores += differences(scores, score_file(against, release, **given))
+    Split(release, given["split"], given["subset"]).print(scores, as_json)

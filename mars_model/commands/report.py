@@ -58,10 +58,7 @@ def report(systems: tuple[str, ...], datasets: tuple[str, ...], as_json: bool, *
         return
     click.echo(click.wrap_text(printable(table.title), 110))
     print_table("", table.header, table.rows)
-    details = [tables.small_languages_table(comparisons)]
     for comparison in comparisons:
-        for size in comparison.detailed_sizes:
-            details += tables.detail_tables(comparison, size)
-    for detail in details:
-        if detail.rows:
-            print_table(detail.title, detail.header, detail.rows)
+        details = (table for size in comparison.detailed_sizes for table in tables.detail_tables(comparison, size))
+        for table in (*tables.small_languages_tables(comparison), *details):
+            print_table(table.title, table.header, table.rows)

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mars_corpus.support.console import print_table
 from mars_model.data.samples import Samples
 from mars_model.evaluation.conditions import Conditions, describe
 from mars_model.evaluation.intervals import Spread, spread_of_mean, spread_over_documents, spread_over_samples
@@ -15,14 +14,16 @@ METRICS = ("adr_res", "adr", "res")
 MACRO = "macro"
 WRONG, RIGHT = 0.0, 100.0
 FEWEST_DOCUMENTS, FEWEST_SAMPLES = 2, 30  # of a language in a macro
+TOO_SMALL = "Too small to measure, and left out of the macro"
+HEADER = ["method", "language", "candidates", "samples", "ADR-RES", "ADR", "RES", "ADR ceiling"]
 
 
 @dataclass
 class Choices:
-    """A system's answers at one |R|."""
+    """A system's answers for one number of candidates."""
 
     addressee: np.ndarray  # [N] slots; one below 1 is always wrong
-    response: np.ndarray  # [N] positions among that |R|'s candidates; one below 0 is always wrong
+    response: np.ndarray  # [N] positions among those candidates; one below 0 is always wrong
 
 
 class Outcomes(NamedTuple):
@@ -94,6 +95,11 @@ class Score:
         value, interval = f"{self.value(metric):{sign}.1f}", self.interval(metric)
         return f"{value} [{interval[0]:{sign}.1f}, {interval[1]:{sign}.1f}]" if interval else value
 
+    def cells(self) -> list[str]:
+        """Its row under HEADER."""
+        counts = str(self.candidates), f"{self.samples:,}"
+        return [self.label, self.language, *counts, *map(self.describe, METRICS), f"{self.adr_ceiling:.1f}"]
+
     def to_json(self) -> dict[str, Any]:
         p_values = {f"{metric}_p_value": self.p_value(metric) for metric in METRICS if self.is_difference}
         return {
@@ -158,15 +164,6 @@ def macro(scores: Sequence[Score]) -> Score:
     return replace(scores[0], language=MACRO, adr_ceiling=ceiling, outcomes=outcomes, too_small=False)
 
 
-def mean(scores: Sequence[Score]) -> Score:
-    """The mean over runs, such as seeds, on the same samples."""
-    outcomes = tuple(
-        parts[0]._replace(values=np.mean([part.values for part in parts], 0))
-        for parts in zip(*(score.outcomes for score in scores), strict=True)
-    )
-    return replace(scores[0], outcomes=outcomes)
-
-
 def with_macros(scores: Sequence[Score], subset: int | None = None) -> list[Score]:
     """One system's scores, with a macro for each number of candidates.
 
@@ -181,23 +178,3 @@ def with_macros(scores: Sequence[Score], subset: int | None = None) -> list[Scor
             group = [replace(one, too_small=one.language in small) for one in group]
         result += [*group, macro([one for one in group if not one.too_small])]
     return result
-
-
-def print_scores(scores: Sequence[Score], title: str) -> None:
-    macro_over = next(one.languages for one in scores if one.language == MACRO)
-    tables = {
-        f"{title}: accuracy in percent [95% interval over documents]. The macro is over {', '.join(macro_over)}.": [
-            one for one in scores if not one.too_small
-        ],
-        "Too small to measure, and left out of the macro": [one for one in scores if one.too_small],
-    }
-    header = ["method", "candidates", "language", "samples", "ADR-RES", "ADR", "RES", "ADR ceiling", "conditions"]
-    columns = None if any(describe(one.conditions) for one in scores) else -1
-    for heading, shown in tables.items():
-        if shown:
-            print_table(heading, header[:columns], [_cells(one)[:columns] for one in shown])
-
-
-def _cells(score: Score) -> list[Any]:
-    figures = *map(score.describe, METRICS), f"{score.adr_ceiling:.1f}"
-    return [score.method, score.candidates, score.language, score.samples, *figures, describe(score.conditions)]

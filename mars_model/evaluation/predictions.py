@@ -4,31 +4,34 @@ import json
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, Literal
 
 import numpy as np
+import pydantic
 
 from mars_corpus.errors import MarsError
-from mars_corpus.release.schema import SIZES
 from mars_corpus.support.files import check_replaceable, is_stream, written_aside
 from mars_model.data.samples import Samples
-from mars_model.evaluation.conditions import UNCHECKED, Conditions, merged
+from mars_model.evaluation.conditions import UNCHECKED, merged
 from mars_model.evaluation.metrics import Choices
 from mars_model.evaluation.splits import Answers, ScoredSplit
 
-FORM = 'Each line is {"id": ..., "candidates": 2 or 10, "addressee": a nick or null, "response": a position or null}.'
+FORM = (
+    'Each line is {"id": ..., "candidates": 2 or 10, "addressee": a nick or null, "response": a position or null}, '
+    "in UTF-8."
+)
 NO_RESPONSE = -1
 NAMED_IDS = 5
 
 
-class Prediction(NamedTuple):
+class Prediction(pydantic.BaseModel):
     id: str
-    candidates: int
+    candidates: Literal[2, 10]
     addressee: str | None
-    response: int | None
+    response: pydantic.NonNegativeInt | None
     offered: int | None = None  # a checksum of the candidates that it answers
-    subset: int | None = None
-    conditions: Conditions | None = None
+    subset: Any = None  # other people's files may mean something else by these two
+    conditions: Any = None
 
 
 def offered_marks(samples: Samples, size: int) -> list[int]:
@@ -49,35 +52,28 @@ def check_writable(path: Path) -> None:
 
 
 def write_predictions(path: Path, split: ScoredSplit, answers: Answers) -> None:
+    about = {"subset": split.subset, "conditions": answers.conditions}
     with written_aside(path) as aside, aside.open("w", encoding="ascii") as file:
         for language, samples in split.samples.items():
             for size, choices in answers.choices[language].items():
-                for prediction in _as_predictions(samples, choices, size):
-                    line = prediction._replace(subset=split.subset, conditions=answers.conditions)
-                    file.write(json.dumps(line._asdict()) + "\n")
+                file.writelines(json.dumps(line | about) + "\n" for line in _lines_of(samples, choices, size))
 
 
 def read_predictions(path: Path, split: ScoredSplit) -> Answers:
     """Every sample needs exactly one answer for each number of candidates in the file. Others are passed over."""
-    given: dict[int, dict[str, Prediction]] = {}
-    repeated = []
-    for prediction in _read_lines(path):
-        by_id = given.setdefault(prediction.candidates, {})
-        if prediction.id in by_id:
-            repeated.append(prediction.id)
-        by_id[prediction.id] = prediction
-    if not given:
+    lines = list(_read_lines(path))
+    if not lines:
         raise MarsError(f"{path} is empty. {FORM}")
-
-    made_for = prediction.subset
+    made_for = lines[-1].subset
     if isinstance(made_for, int) and (not split.subset or split.subset > made_for):
         raise MarsError(f"{path} answers a subset. Score it with --subset {made_for}, or a smaller one.")
-    due = dict.fromkeys(name for samples in split.samples.values() for name in samples.ids)
-    ignored = split.other_ids()
+
+    given, sizes = {(one.id, one.candidates): one for one in lines}, sorted({one.candidates for one in lines})
+    due, known = [(name, size) for one in split.samples.values() for name in one.ids for size in sizes], split.all_ids()
     faults = {
-        "missing": [name for name in due if any(name not in by_id for by_id in given.values())],
-        "repeated": repeated,
-        "unknown": [name for by_id in given.values() for name in by_id if name not in due and name not in ignored],
+        "missing": [name for name, size in due if (name, size) not in given],
+        "repeated": [one.id for one in lines if given[one.id, one.candidates] is not one],
+        "unknown": [one.id for one in lines if one.id not in known],
     }
     if found := [_name_some(f"{kind} ids", names) for kind, names in faults.items() if names]:
         raise MarsError(
@@ -86,13 +82,12 @@ def read_predictions(path: Path, split: ScoredSplit) -> Answers:
 
     choices: dict[str, dict[int, Choices]] = {language: {} for language in split.samples}
     for language, samples in split.samples.items():
-        for size in sorted(given):
-            predictions = [given[size][name] for name in samples.ids]
+        for size in sizes:
+            predictions = [given[name, size] for name in samples.ids]
             _check_offered(path, predictions, offered_marks(samples, size))
-            choices[language][size] = as_choices(samples, predictions)
-    scored = [by_id[name] for by_id in given.values() for name in due]
-    conditions = merged(one.conditions for one in scored if isinstance(one.conditions, dict))
-    if any(one.offered is None for one in scored):
+            choices[language][size] = _as_choices(samples, predictions)
+    conditions = merged(given[key].conditions for key in due if isinstance(given[key].conditions, dict))
+    if any(given[key].offered is None for key in due):
         conditions[UNCHECKED] = True
     return Answers(choices, conditions)
 
@@ -112,15 +107,15 @@ def _name_some(kind: str, names: list[str]) -> str:
     return f"{len(names):,} {kind} ({', '.join(shown)})"
 
 
-def _as_predictions(samples: Samples, choices: Choices, size: int) -> Iterator[Prediction]:
-    inputs = samples.inputs
+def _lines_of(samples: Samples, choices: Choices, size: int) -> Iterator[dict[str, Any]]:
     for row, mark in enumerate(offered_marks(samples, size)):
-        slot, response = choices.addressee[row], int(choices.response[row])
-        nick = inputs.texts[inputs.names[row, slot]] if slot > 0 else None
-        yield Prediction(samples.ids[row], size, nick, None if response == NO_RESPONSE else response, mark)
+        slot, position = choices.addressee[row], int(choices.response[row])
+        nick = samples.inputs.texts[samples.inputs.names[row, slot]] if slot > 0 else None
+        response = None if position == NO_RESPONSE else position
+        yield {"id": samples.ids[row], "candidates": size, "addressee": nick, "response": response, "offered": mark}
 
 
-def as_choices(samples: Samples, predictions: Sequence[Prediction]) -> Choices:
+def _as_choices(samples: Samples, predictions: Sequence[Prediction]) -> Choices:
     """Letter case aside, a nick that is no candidate is a wrong answer."""
     slots, responses = [], []
     for prediction, numbers in zip(predictions, samples.inputs.names, strict=True):
@@ -137,24 +132,10 @@ def _read_lines(path: Path) -> Iterator[Prediction]:
             if not line.strip():
                 continue
             try:
-                yield _parse(line)
-            except (json.JSONDecodeError, RecursionError):
-                raise MarsError(f"{path}, line {number}, is not JSON in UTF-8. {FORM}") from None
-            except ValueError as error:
-                raise MarsError(f"{path}, line {number}: {error}. {FORM}") from None
-
-
-def _parse(line: str) -> Prediction:
-    record = json.loads(line)
-    for key in ("id", "candidates", "addressee", "response"):
-        if not isinstance(record, dict) or key not in record:
-            raise ValueError(f"it has no {key}")
-    prediction = Prediction(*map(record.get, Prediction._fields))
-    if not isinstance(prediction.id, str) or not isinstance(prediction.addressee, str | None):
-        raise ValueError("its id or its addressee is no string")
-    if prediction.candidates not in SIZES:
-        raise ValueError(f"it has {prediction.candidates!r:.20} candidates")
-    size = int(prediction.candidates)
-    if prediction.response is not None and prediction.response not in range(size):
-        raise ValueError(f"its response {prediction.response!r:.20} is no position from 0 to {size - 1}")
-    return prediction._replace(candidates=size)
+                prediction = Prediction.model_validate_json(line)
+            except pydantic.ValidationError as error:
+                fault = ": ".join(map(str, [*error.errors()[0]["loc"], error.errors()[0]["msg"]]))
+                raise MarsError(f"{path}, line {number}: {fault}. {FORM}") from None
+            if (prediction.response or 0) >= prediction.candidates:
+                raise MarsError(f"{path}, line {number}: the response is past the last candidate. Count from 0.")
+            yield prediction

@@ -9,9 +9,12 @@ import pyarrow.compute as pc
 
 from mars_corpus.errors import MarsError
 from mars_corpus.release import Release
+from mars_corpus.support.console import print_table
 from mars_model.data.samples import Samples, context_length, load_samples, subset_rows
 from mars_model.evaluation.conditions import Conditions
-from mars_model.evaluation.metrics import Choices, Score, print_scores, score, with_macros
+from mars_model.evaluation.metrics import HEADER, TOO_SMALL, Choices, Score, score, with_macros
+
+Sample = Mapping[str, Any]  # a row of a release
 
 
 class Answers(NamedTuple):
@@ -20,11 +23,41 @@ class Answers(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ScoredSplit:
+class Split:
     release: Release
-    name: str
-    subset: int | None  # samples of each language
-    context: int | None  # messages of each sample, where that was asked for
+    name: str = "test"
+    subset: int | None = None  # samples of each language
+    context: int | None = None  # messages of each sample, where that was asked for
+
+    @property
+    def title(self) -> str:
+        part = f"Subset {self.subset} of the" if self.subset else "The"
+        cut = f", with a context of {self.context}" if self.context else ""
+        return f"{part} {self.name} split of release {self.release.fingerprint}{cut}"
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """For each object of a command's JSON."""
+        release = {"protocol": self.release.manifest["options"]["protocol"], "fingerprint": self.release.fingerprint}
+        return {"split": self.name, "subset": self.subset, "context": self.context, **release}
+
+    def print(self, scores: Sequence[Score], as_json: bool, **more: Any) -> None:
+        """`more` goes into each object of the JSON."""
+        if as_json:
+            print(json.dumps([self.facts | more | one.to_json() for one in scores], indent=1))
+            return
+        measured = [one for one in scores if not one.too_small]
+        units = "accuracy in percent [95% interval over documents]"
+        title = f"{self.title}: {units}. The macro is over {', '.join(measured[-1].languages)}."
+        print_table(title, HEADER, [one.cells() for one in measured])
+        if small := [one.cells() for one in scores if one.too_small]:
+            print_table(TOO_SMALL, HEADER, small)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoredSplit(Split):
+    """A split with its samples, by language."""
+
     samples: dict[str, Samples]
 
     @classmethod
@@ -42,7 +75,7 @@ class ScoredSplit:
         for language in release.require(languages, name):
             samples = load_samples(release, language, name).latest(length)
             loaded[language] = samples.take(subset_rows(samples.ids, subset)) if subset else samples
-        return cls(release, name, subset, context, loaded)
+        return cls(release, name, subset, context, samples=loaded)
 
     def __len__(self) -> int:
         return sum(map(len, self.samples.values()))
@@ -63,58 +96,21 @@ class ScoredSplit:
             scores += [replace(one, conditions=conditions) for one in score(method, shown, answers.choices[language])]
         return with_macros(scores, self.subset)
 
-    def rows(self, language: str, ids: Collection[str] | None = None) -> Iterator[dict[str, Any]]:
+    def rows(self, language: str, ids: Collection[str] | None = None) -> Iterator[Sample]:
         """The release's own rows, in order: of all these samples, or of some."""
         is_wanted = pc.field("id").isin(list(self.samples[language].ids if ids is None else ids))
         for table in self.release.tables(language, self.name):
             for row in table.filter(is_wanted).to_pylist():
                 yield _with_latest(row, self.context) if self.context else row
 
-    def other_ids(self) -> set[str]:
-        """Of the split's samples that are not scored."""
-        languages = [one for one in self.release.languages if self.subset or one not in self.samples]
-        tables = (table for language in languages for table in self.release.tables(language, self.name, ["id"]))
-        return {name for table in tables for name in table["id"].to_pylist()}.difference(
-            *(samples.ids for samples in self.samples.values())
-        )
+    def all_ids(self) -> set[str]:
+        """Of the whole split, in every language."""
+        tables = (table for one in self.release.languages for table in self.release.tables(one, self.name, ["id"]))
+        return {name for table in tables for name in table["id"].to_pylist()}
 
 
-def _with_latest(row: dict[str, Any], count: int) -> dict[str, Any]:
+def _with_latest(row: dict[str, Any], count: int) -> Sample:
     context = row["context"][-count:]
     speakers = {turn["speaker"] for turn in context}
     candidates = [name for name in row["addressee_candidates"] if name in speakers]
     return row | {"context": context, "addressee_candidates": candidates}
-
-
-def title_of(release: Release, split: str, subset: int | None, context: int | None) -> str:
-    part = f"Subset {subset} of the" if subset else "The"
-    cut = f", with a context of {context}" if context else ""
-    return f"{part} {split} split of release {release.fingerprint}{cut}"
-
-
-def facts_of(release: Release, split: str, subset: int | None, context: int | None) -> dict[str, Any]:
-    """For each object of a command's JSON."""
-    return {
-        "split": split,
-        "subset": subset,
-        "context": context,
-        "protocol": release.manifest["options"]["protocol"],
-        "fingerprint": release.fingerprint,
-    }
-
-
-def show_scores(
-    scores: Sequence[Score],
-    release: Release,
-    split: str,
-    subset: int | None,
-    context: int | None,
-    as_json: bool,
-    **more: Any,
-) -> None:
-    """`more` goes into each object of the JSON."""
-    if as_json:
-        facts = facts_of(release, split, subset, context) | more
-        print(json.dumps([facts | one.to_json() for one in scores], indent=1))
-    else:
-        print_scores(scores, title_of(release, split, subset, context))

@@ -9,13 +9,28 @@ from pathlib import Path
 from typing import Any
 
 from mars_corpus.errors import MarsError
-from mars_corpus.release.schema import CORPUS_SUFFIX
+from mars_corpus.release.schema import CORPUS_SUFFIX, SIZES
 from mars_corpus.support.files import written_aside
-from mars_model.evaluation.splits import ScoredSplit
+from mars_model.evaluation.splits import Sample, ScoredSplit, Split
+from mars_model.exports import new_export
 
 SPLIT_NAMES = {"train": "train", "validation": "dev", "test": "test"}
 NOTHING = "-"
-Row = Mapping[str, Any]
+
+
+def export_files(layout: str, split: Split, out: Path, languages: Sequence[str] = (), size: int | None = None) -> None:
+    """`layout` is mpc-bert or 2016. Every split of the release is written, and a subset leaves train whole."""
+    with new_export(out, layout, split) as folder:
+        for language in split.release.require(languages, "train"):
+            (folder / language).mkdir()
+            for name in split.release.splits(language):
+                subset = None if name == "train" else split.subset
+                part = ScoredSplit.load(split.release, [language], name, subset, split.context)
+                if layout == "mpc-bert":
+                    write_mpc_bert(part, language, folder / language)
+                else:
+                    for one in [size] if size else SIZES:
+                        write_2016(part, language, folder / language, one)
 
 
 def write_mpc_bert(split: ScoredSplit, language: str, folder: Path) -> None:
@@ -23,7 +38,7 @@ def write_mpc_bert(split: ScoredSplit, language: str, folder: Path) -> None:
         file.writelines(json.dumps(mpc_bert_record(row)) + "\n" for row in split.rows(language))
 
 
-def mpc_bert_record(row: Row) -> dict[str, Any]:
+def mpc_bert_record(row: Sample) -> dict[str, Any]:
     """People count from 1 in order of appearance, and -1 is nobody. Its loaders pass over the last three keys."""
     numbers: dict[str | None, int] = {None: -1}
 
@@ -69,7 +84,7 @@ def write_2016(split: ScoredSplit, language: str, folder: Path, size: int) -> No
             file.write("".join(lines).encode())
 
 
-def _lines_2016(messages: Sequence[Row], samples: Mapping[int, Row], size: int) -> Iterable[str]:
+def _lines_2016(messages: Sequence[dict[str, Any]], samples: Mapping[int, Sample], size: int) -> Iterable[str]:
     for message in messages:
         if row := samples.get(message["line"]):
             said = [*row[f"responses_{size}"], str(row[f"label_{size}"])]

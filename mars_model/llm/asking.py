@@ -1,7 +1,8 @@
 """Putting a split's questions to an endpoint, several at a time, and reading the replies."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
+from pathlib import Path
 
 import anyio
 import numpy as np
@@ -9,15 +10,15 @@ from anyio.from_thread import start_blocking_portal
 
 from mars_corpus.errors import MarsError
 from mars_corpus.support.console import note, progress
-from mars_corpus.support.files import digest_of
+from mars_corpus.support.files import digest_of, is_stream, locked
+from mars_model.embeddings.cache import cache_folder
 from mars_model.evaluation.conditions import merged
-from mars_model.evaluation.metrics import Choices
-from mars_model.evaluation.predictions import NO_RESPONSE
-from mars_model.evaluation.splits import Answers, ScoredSplit
+from mars_model.evaluation.metrics import Choices, Score
+from mars_model.evaluation.predictions import NO_RESPONSE, check_writable, write_predictions
+from mars_model.evaluation.splits import Answers
 from mars_model.llm.endpoint import Endpoint, Reply, RequestFailed
 from mars_model.llm.journal import Journal
-from mars_model.llm.neutral import NeutralNames
-from mars_model.llm.prompts import Prompts, Question, Row
+from mars_model.llm.prompts import Prompts, Question
 from mars_model.llm.replies import read_reply
 from mars_model.llm.window import WindowCheck
 
@@ -27,34 +28,35 @@ NAMED_SAMPLES = 3
 COUNTS = ("requests", "refused", "cut_off", "unreadable", "prompt_tokens", "completion_tokens")
 
 
-class Job:
-    """The questions of a split."""
-
-    def __init__(self, split: ScoredSplit, prompts: Prompts, sizes: Sequence[int]) -> None:
-        if prompts.shots and split.name == "train":
-            raise MarsError("--shots takes its examples from train. Score validation or test.")
-        self.split, self.prompts, self.sizes = split, prompts, sizes
-        self.examples = {one: prompts.examples(split.release, one, split.context) for one in split.samples}
-        self._neutral = {one: NeutralNames(split.release, one) for one in split.samples if prompts.neutral_names}
-
-    def __len__(self) -> int:
-        return len(self.split) * len(self.sizes)
-
-    def questions(self) -> Iterator[Question]:
-        for language, examples in self.examples.items():
-            for row in self.split.rows(language):
-                for size in self.sizes:
-                    yield self.question(row, language, size, examples)
-
-    def question(self, row: Row, language: str, size: int, examples: Sequence[Row] = ()) -> Question:
-        return self.prompts.question(row, language, size, examples, self._neutral.get(language))
+def score_llm(
+    prompts: Prompts,
+    endpoint: Endpoint,
+    predictions: Path | None = None,
+    concurrency: int = 4,
+    allow_cut_off: bool = False,
+) -> tuple[list[Score], dict[str, int]]:
+    """The scores, and COUNTS. The replies stay beside `predictions`, or else wait in the cache until all are in."""
+    key = digest_of([endpoint.base_url, endpoint.model, prompts.split.release.fingerprint])
+    path = in_cache = cache_folder() / f"replies-{key[:16]}.jsonl"
+    if predictions and not is_stream(predictions):
+        check_writable(predictions)
+        path = predictions.with_name(f"{predictions.stem}.replies.jsonl")
+    with locked(path):
+        session = Session(prompts, endpoint, Journal(path), allow_cut_off)
+        session.ask_all(concurrency)
+        answers, counts = session.read_all()
+        if predictions:
+            write_predictions(predictions, prompts.split, answers)
+        if path == in_cache:
+            path.unlink()  # the server may hold another model under this name tomorrow
+    return prompts.split.scores(endpoint.model, answers), counts
 
 
 class Session:
     """Gets the replies that the journal lacks, and stops as soon as going on would be a waste."""
 
-    def __init__(self, job: Job, endpoint: Endpoint, journal: Journal, allow_cut_off: bool = False) -> None:
-        self.job, self.endpoint, self.journal, self.allow_cut_off = job, endpoint, journal, allow_cut_off
+    def __init__(self, prompts: Prompts, endpoint: Endpoint, journal: Journal, allow_cut_off: bool) -> None:
+        self.prompts, self.endpoint, self.journal, self.allow_cut_off = prompts, endpoint, journal, allow_cut_off
         self._window = WindowCheck(endpoint)
         self._endings: Counter[str] = Counter()
         self._failures: list[tuple[str, RequestFailed]] = []  # with their samples' ids
@@ -62,13 +64,13 @@ class Session:
 
     def ask_all(self, concurrency: int) -> None:
         """Raises MarsError if any question is left without a reply."""
-        self._endings.update(reply.ending for reply in map(self._stored, self.job.questions()) if reply)
+        self._endings.update(reply.ending for reply in map(self._stored, self.prompts) if reply)
         if stored := self._endings.total():
-            note(f"{stored:,} of the {len(self.job):,} replies are in {self.journal.path} already.")
+            note(f"{stored:,} of the {len(self.prompts):,} replies are in {self.journal.path} already.")
         self._check_cut_off()
         # The event loop has a thread of its own, so that Ctrl-C cancels all requests and a notebook can call this.
         with (
-            progress("Asking", len(self.job) - stored, detail=lambda: f"{self._tokens:,} tokens") as advance,
+            progress("Asking", len(self.prompts) - stored, detail=lambda: f"{self._tokens:,} tokens") as advance,
             start_blocking_portal() as portal,
         ):
             portal.call(self._ask_at_once, concurrency, advance)
@@ -83,7 +85,7 @@ class Session:
         """The answers, and COUNTS. What was refused, was cut off or cannot be read is a wrong answer."""
         counts, conditions = Counter(dict.fromkeys(COUNTS, 0)), []
         chosen: dict[str, dict[int, list[tuple[int, int]]]] = defaultdict(lambda: defaultdict(list))
-        for question in self.job.questions():
+        for question in self.prompts:
             reply = self.journal.replies[self._digest(question)]
             fault = {"refusal": "refused", "length": "cut_off"}.get(reply.ending)
             addressee, response = read_reply("" if fault else reply.text, question.names, question.candidates)
@@ -97,11 +99,11 @@ class Session:
             language: {size: Choices(*np.transpose(pairs)) for size, pairs in by_size.items()}
             for language, by_size in chosen.items()
         }
-        asked = {"model": self.endpoint.model, **self.job.prompts.facts, "context": self.job.split.context_length}
+        asked = {"model": self.endpoint.model, **self.prompts.facts, "context": self.prompts.split.context_length}
         return Answers(choices, merged([asked, *conditions])), dict(counts)
 
     async def _ask_at_once(self, concurrency: int, advance: Callable[[int], None]) -> None:
-        due = (question for question in self.job.questions() if not self._stored(question))
+        due = (question for question in self.prompts if not self._stored(question))
 
         async def work() -> None:
             for question in due:
@@ -133,7 +135,7 @@ class Session:
 
     def _check_cut_off(self) -> None:
         cut_off, replies = self._endings["length"], self._endings.total()
-        if replies >= min(ENOUGH_REPLIES, len(self.job)) and cut_off > replies / 2 and not self.allow_cut_off:
+        if replies >= min(ENOUGH_REPLIES, len(self.prompts)) and cut_off > replies / 2 and not self.allow_cut_off:
             raise MarsError(
                 f"{cut_off:,} of {replies:,} replies were cut off at the token limit, so a score would say little. "
                 "Allow longer ones, as in --option max_tokens=32000, or count them as wrong with --allow-cut-off."

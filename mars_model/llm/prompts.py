@@ -2,25 +2,25 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 
 from mars_corpus.errors import MarsError
-from mars_corpus.release import Release
+from mars_corpus.release.schema import SIZES
 from mars_corpus.support.files import digest_of
 from mars_model.data.samples import id_hash
-from mars_model.evaluation.splits import ScoredSplit
+from mars_model.evaluation.splits import Sample, ScoredSplit
 from mars_model.llm.neutral import NeutralNames
 
 TEMPLATE = Path(__file__).with_name("prompt-2.txt")  # a changed text gets a new number
 MAX_TOKENS = 512  # of a reply, by default
+CHARACTERS_A_TOKEN = 3.3  # roughly, in chat
 MOST_CHARACTERS = 1_000  # of each text
 EXAMPLES_LOOKED_AT = 4  # for each that is needed: some have their addressee outside the context
-Row = Mapping[str, Any]
 Messages = list[dict[str, str]]
 
 
@@ -30,11 +30,24 @@ class Question(NamedTuple):
     candidates: int
     messages: Messages
     names: list[str]  # the addressee candidates, as the prompt calls them
+    right_reply: str
 
 
 class Prompts:
-    def __init__(self, template: Path | None = None, shots: int = 0, neutral_names: bool = False) -> None:
-        self.path, self.shots, self.neutral_names = template or TEMPLATE, shots, neutral_names
+    """The questions of a split, with 2 and with 10 candidates unless `candidates` is one of those."""
+
+    def __init__(
+        self,
+        split: ScoredSplit,
+        candidates: int | None = None,
+        template: Path | None = None,
+        shots: int = 0,
+        neutral_names: bool = False,
+    ) -> None:
+        if shots and split.name == "train":
+            raise MarsError("--shots takes its examples from train. Score validation or test.")
+        self.split, self.path, self.shots = split, template or TEMPLATE, shots
+        self.sizes = [candidates] if candidates else SIZES
         environment = SandboxedEnvironment(trim_blocks=True, undefined=jinja2.StrictUndefined)
         environment.filters["quoted"] = quoted
         try:
@@ -44,46 +57,61 @@ class Prompts:
             raise self._refusal(error) from None
         name = f"{self.path.stem}-{digest_of(source)[:8]}" if template else self.path.stem
         self.facts = {"prompt": name, "shots": shots, "neutral_names": neutral_names}
+        self.examples = {language: self._examples(language) if shots else [] for language in split.samples}
+        self._neutral = {language: NeutralNames(split.release, language) for language in split.samples if neutral_names}
 
-    def examples(self, release: Release, language: str, context: int | None) -> Sequence[Row]:
+    def __len__(self) -> int:
+        return len(self.split) * len(self.sizes)
+
+    def __iter__(self) -> Iterator[Question]:
+        for language, examples in self.examples.items():
+            for sample in self.split.rows(language):
+                for size in self.sizes:
+                    messages = []
+                    for example in (self.question(one, language, size) for one in examples):
+                        messages += [*example.messages, {"role": "assistant", "content": example.right_reply}]
+                    question = self.question(sample, language, size)
+                    yield question._replace(messages=messages + question.messages)
+
+    def question(self, sample: Sample, language: str, size: int) -> Question:
+        """Without examples."""
+        prompt, names = self._render(sample, language, size)
+        addressee = dict(zip(sample["addressee_candidates"], names, strict=True)).get(sample["addressee"])
+        right_reply = json.dumps({"addressee": addressee, "response": sample[f"label_{size}"] + 1}, ensure_ascii=False)
+        return Question(sample["id"], language, size, [{"role": "user", "content": prompt}], names, right_reply)
+
+    def preview(self) -> str:
+        """The first question, and the size of the whole job."""
+        first = "".join(f"--- {message['role']}\n{message['content']}\n" for message in next(iter(self)).messages)
+        characters = sum(len(message["content"]) for question in self for message in question.messages)
+        return (
+            f"{first}\nWould send {len(self):,} requests for {len(self.split):,} samples: {characters:,} characters, "
+            f"or roughly {characters / CHARACTERS_A_TOKEN:,.0f} tokens."
+        )
+
+    def _examples(self, language: str) -> list[Sample]:
         """The same training samples for everyone."""
-        if not self.shots:
-            return []
-        looked_at = EXAMPLES_LOOKED_AT * self.shots
+        release, looked_at = self.split.release, EXAMPLES_LOOKED_AT * self.shots
         while True:  # the shorter the context, the fewer samples have their addressee in it
-            rows = ScoredSplit.load(release, [language], "train", looked_at, context).rows(language)
-            answerable = [row for row in rows if row["addressee"] in row["addressee_candidates"]]
+            samples = ScoredSplit.load(release, [language], "train", looked_at, self.split.context).rows(language)
+            answerable = [one for one in samples if one["addressee"] in one["addressee_candidates"]]
             if len(answerable) >= self.shots:
                 return answerable[: self.shots]
             if looked_at >= release.rows(language, "train"):
                 raise MarsError(f"There are too few training samples in {language} for --shots {self.shots}. Lower it.")
             looked_at *= EXAMPLES_LOOKED_AT
 
-    def question(
-        self, row: Row, language: str, size: int, examples: Sequence[Row], neutral: NeutralNames | None = None
-    ) -> Question:
-        messages = []
-        for example in examples:
-            prompt, names = self._render(example, size, neutral)
-            addressee = names[example["addressee_candidates"].index(example["addressee"])]
-            answer = json.dumps({"addressee": addressee, "response": example[f"label_{size}"] + 1}, ensure_ascii=False)
-            messages += [{"role": "user", "content": prompt}, {"role": "assistant", "content": answer}]
-        prompt, names = self._render(row, size, neutral)
-        return Question(row["id"], language, size, [*messages, {"role": "user", "content": prompt}], names)
-
-    def _render(self, row: Row, size: int, neutral: NeutralNames | None) -> tuple[str, list[str]]:
+    def _render(self, sample: Sample, language: str, size: int) -> tuple[str, list[str]]:
         """The template gets what a model may see, and no other column."""
-        shown = {
-            "context": row["context"],
-            "speaker": row["speaker"],
-            "addressee_candidates": row["addressee_candidates"],
-            "responses": row[f"responses_{size}"],
-        }
-        if neutral:
-            shown = neutral.renamed(shown)
+        shown = {name: sample[name] for name in ("context", "speaker", "addressee_candidates")}
+        shown["responses"] = sample[f"responses_{size}"]
+        if self._neutral:
+            shown = self._neutral[language].renamed(shown)
         shown["context"] = [turn | {"text": turn["text"][:MOST_CHARACTERS]} for turn in shown["context"]]
         shown["responses"] = [text[:MOST_CHARACTERS] for text in shown["responses"]]
-        shown["shuffled_candidates"] = sorted(shown["addressee_candidates"], key=lambda name: id_hash(row["id"] + name))
+        shown["shuffled_candidates"] = sorted(
+            shown["addressee_candidates"], key=lambda one: id_hash(sample["id"] + one)
+        )
         try:
             return self.template.render(shown), shown["addressee_candidates"]
         except (jinja2.TemplateError, TypeError) as error:

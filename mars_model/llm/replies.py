@@ -24,7 +24,8 @@ def read_reply(reply: str, names: list[str], size: int) -> tuple[int | None, int
 def process_results(doc: dict[str, Any], results: list[str]) -> dict[str, float]:
     """For the harness."""
     addressee, response = read_reply(results[0], doc["names"], doc["candidates"])
-    adr, res = addressee is not None and addressee == doc["addressee"], response == doc["response"]
+    true_addressee, true_response = read_reply(doc["target"], doc["names"], doc["candidates"])
+    adr, res = addressee is not None and addressee == true_addressee, response == true_response
     return {"adr_res": float(adr and res), "adr": float(adr), "res": float(res)}
 
 

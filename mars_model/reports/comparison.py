@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,19 +12,36 @@ from mars_corpus.support.files import is_hub_name
 from mars_model import DEFAULT_RUN
 from mars_model.baselines import BASELINES, CHANCE, baseline_answers, chance_scores
 from mars_model.evaluation import answers_of, differences, open_run
-from mars_model.evaluation.metrics import MACRO, Choices, Score, hits
+from mars_model.evaluation.metrics import MACRO, Score, hits
 from mars_model.evaluation.predictions import read_predictions
-from mars_model.evaluation.splits import Answers, ScoredSplit, facts_of
+from mars_model.evaluation.splits import Answers, ScoredSplit
 from mars_model.extras import require_torch
+
+
+class Pooled(NamedTuple):
+    """A system's answers for one number of candidates, with the samples of all languages in a row."""
+
+    label: str
+    addressee: np.ndarray
+    response: np.ndarray
+    hits: np.ndarray  # [N, METRICS]
 
 
 class System(NamedTuple):
     name: str
     scores: list[Score]
-    answers: Answers | None  # `chance` has none
+    pooled: dict[int, Pooled]  # `chance` has no answers
 
-    def answers_at(self, size: int) -> bool:
-        return self.answers is not None and all(size in by_size for by_size in self.answers.choices.values())
+    @classmethod
+    def of(cls, name: str, split: ScoredSplit, answers: Answers) -> "System":
+        scores, pooled = split.scores(name, answers), {}
+        for size in {score.candidates for score in scores}:
+            parts = []
+            for language, samples in split.samples.items():
+                choices = answers.choices[language][size]
+                parts.append((choices.addressee, choices.response, hits(samples, choices, size)))
+            pooled[size] = Pooled(scores[0].label, *map(np.concatenate, zip(*parts, strict=True)))
+        return cls(name, scores, pooled)
 
 
 class Line(NamedTuple):
@@ -49,22 +66,17 @@ class Comparison:
         allow_seen: bool = False,
     ) -> "Comparison":
         """Each system is SOURCE or NAME=SOURCE. The reference is the one named `against`, or else the first."""
-        sources = _sources(given, split.release.manifest["options"]["protocol"])
+        sources = _sources(given, split.facts["protocol"])
         if against not in (None, *sources):
             raise MarsError(f"--against {against} names none of the systems: {', '.join(sources)}.")
         known = baseline_answers(split, list(sources.values()))
         systems = {}
         for name, source in sources.items():
             if source == CHANCE:
-                systems[name] = System(name, [replace(one, method=name) for one in chance_scores(split)], None)
+                systems[name] = System(name, [replace(one, method=name) for one in chance_scores(split)], {})
             else:
-                answers = known.get(source) or _answers(source, split, device, allow_seen)
-                systems[name] = System(name, split.scores(name, answers), answers)
+                systems[name] = System.of(name, split, known.get(source) or _answers(source, split, device, allow_seen))
         return cls(split, list(systems.values()), systems[against or next(iter(systems))])
-
-    @property
-    def facts(self) -> dict[str, Any]:
-        return facts_of(self.split.release, self.split.name, self.split.subset, self.split.context)
 
     def lines(self) -> Iterator[Line]:
         for system in self.systems:
@@ -77,38 +89,14 @@ class Comparison:
         return sorted(lines, key=lambda line: line.score.candidates)
 
     @property
-    def sizes(self) -> list[int]:
-        """Those at which some system has answers."""
-        return sorted({score.candidates for system in self.systems if system.answers for score in system.scores})
-
-    @property
     def detailed_sizes(self) -> list[int]:
-        """For the breakdowns: the largest that all systems share or, if they share none, each."""
-        answering = [system for system in self.systems if system.answers]
-        shared = [size for size in self.sizes if all(system.answers_at(size) for system in answering)]
-        return shared[-1:] or self.sizes
+        """For the breakdowns: the largest number of candidates that all systems share or, if there is none, each."""
+        answered = [system.pooled for system in self.systems if system.pooled]
+        sizes = sorted({size for pooled in answered for size in pooled})
+        return [size for size in sizes if all(size in pooled for pooled in answered)][-1:] or sizes
 
-    def labels(self, size: int) -> list[str]:
-        return [system.scores[0].label for system in self.systems if system.answers_at(size)]
-
-    def choices(self, size: int) -> dict[str, Choices]:
-        """By system, with all the languages' samples in a row."""
-        pooled = {}
-        for system in self.systems:
-            if system.answers and system.answers_at(size):
-                parts = [by_size[size] for by_size in system.answers.choices.values()]
-                addressee, response = zip(*((part.addressee, part.response) for part in parts), strict=True)
-                pooled[system.name] = Choices(np.concatenate(addressee), np.concatenate(response))
-        return pooled
-
-    def hits(self, size: int) -> dict[str, np.ndarray]:
-        """Likewise, [N, METRICS]."""
-        samples = self.split.samples
-        return {
-            system.name: np.vstack([hits(samples[one], system.answers.choices[one][size], size) for one in samples])
-            for system in self.systems
-            if system.answers and system.answers_at(size)
-        }
+    def pooled(self, size: int) -> list[Pooled]:
+        return [system.pooled[size] for system in self.systems if size in system.pooled]
 
 
 def _sources(given: Sequence[str], protocol: str) -> dict[str, str]:

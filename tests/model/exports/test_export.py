@@ -58,7 +58,7 @@ def test_the_harness_gets_the_prompts_of_llm_and_scores_its_targets_as_right(rel
     assert task["generation_kwargs"]["max_gen_toks"] == str(DEFAULT_OPTIONS["max_tokens"])
     process_results = runpy.run_path("tasks/replies.py")["process_results"]
     for document in documents:
-        reachable = document["addressee"] >= 0
+        reachable = json.loads(document["target"])["addressee"] is not None
         assert process_results(document, [document["target"]]) == {"adr_res": reachable, "adr": reachable, "res": 1}
         assert not any(process_results(document, ["no idea"]).values())
 
