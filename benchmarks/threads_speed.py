@@ -14,12 +14,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import psutil
+from mars_model.threads.logs import Arrival
 
 from benchmarks.made_up import chat, typed
 from benchmarks.measure import command, seconds
 from mars_corpus.messages import Message
 from mars_model import Threader
-from mars_model.threads.logs import Arrival
 
 log, length = sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 1_000_000
 with TemporaryDirectory() as scratch:

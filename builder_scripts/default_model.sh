@@ -13,5 +13,5 @@ mars-model train --dataset m-ars-hard-50 --out runs/context-50 "$@"
 mars-model train --dataset gitter-hard-50 --init runs/context-50 --learning-rate 0.0005 --max-epochs 1 \
   --out default-model "$@"
 python "$here/halve_weights.py" default-model
-grep -q "^## Sources" default-model/README.md || cat "$here/default_sources.md" >> default-model/README.md
-echo "To ship it, copy the files of default-model into mars_model/runs/shipped."
+cat "$here/default_sources.md" >> default-model/README.md
+echo "To ship it, copy the files of default-model into mars_model/shipped/selector."

@@ -3,9 +3,13 @@
 import sys
 from pathlib import Path
 
-from mars_model.runs import WEIGHTS
-from mars_model.runs.tensors import read_tensors, write_tensors
+import numpy as np
 
-path = Path(sys.argv[1], WEIGHTS)
-tensors = read_tensors(path).tensors
-write_tensors(path, {name: one.half() if one.is_floating_point() else one for name, one in tensors.items()})
+from mars_model.store import RUN, StoredModel
+
+folder = Path(sys.argv[1])
+stored = StoredModel.load(RUN, folder)
+stored.weights = {
+    name: one.astype(np.float16) if one.dtype == np.float32 else one for name, one in stored.weights.items()
+}
+stored.save(folder)

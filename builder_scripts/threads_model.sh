@@ -7,4 +7,4 @@ shift
 mars-model train-threads "$links/train" m-ars-paper gitter-paper --validation "$links/dev" --from-scratch \
   --out threads-model "$@"
 grep -q "^## Sources" threads-model/README.md || cat "$(dirname "$0")/threads_sources.md" >> threads-model/README.md
-echo "To ship it, copy the files of threads-model into mars_model/threads/shipped."
+echo "To ship it, copy the files of threads-model into mars_model/shipped/threads."

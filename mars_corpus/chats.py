@@ -7,11 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mars_corpus.channels.stretches import Stretch
-from mars_corpus.documents.document import Document, clean, clean_log, finish, without_empty
-from mars_corpus.documents.live import LiveChat, nick
-from mars_corpus.documents.sources import Source
+from mars_corpus.documents.document import Document
+from mars_corpus.documents.names import NameFinder, fold
+from mars_corpus.documents.pseudonyms import is_everyday_word, name_parts
 from mars_corpus.errors import MarsError
-from mars_corpus.messages import Log, Message
+from mars_corpus.messages import Message
 from mars_corpus.options import BuildOptions
 from mars_corpus.pipeline.account import KEPT, Account
 from mars_corpus.pipeline.intake import Channels, count_files
@@ -19,12 +19,10 @@ from mars_corpus.pipeline.job import Job
 from mars_corpus.pipeline.reading import file_tasks, read_files
 from mars_corpus.pipeline.sampling import documents_of
 from mars_corpus.readers import READERS, reader_named
-from mars_corpus.readers.days import clock_of, day_of
 from mars_corpus.readers.folders import walk
-from mars_corpus.readers.times import TimeColumn
 from mars_corpus.support.console import progress
 
-__all__ = ["Chats", "Document", "LiveChat", "as_stored", "clean", "day_and_time", "latest_messages", "open_chats"]
+__all__ = ["Chats", "NameFinder", "fold", "is_everyday_word", "latest_messages", "name_parts", "open_chats"]
 
 LISTED_CHANNELS = 20
 
@@ -56,6 +54,12 @@ class Chats:
                     self.account.fates["lines"][KEPT] += len(document)
                     yield document
                 self.account.fates["lines"].update(+dropped)
+
+    def as_typed(self, channel: str) -> Iterator[tuple[Message, Sequence[str]]]:
+        """A channel's messages as a live room would get them, each with its speaker's other names."""
+        for document in self.documents(channel, addresses=False):
+            for message in document.messages:
+                yield message, document.aliases.get(message.speaker, ())
 
     def channel_named(self, name: str | None) -> str:
         """The only channel, or the one that --channel means."""
@@ -96,22 +100,3 @@ def latest_messages(logs: Path, options: BuildOptions, channel: str | None, coun
     with open_chats(logs, options, for_own_use=True) as chats:
         documents = chats.documents(chats.channel_named(channel)) if chats.formats else ()
         return list(deque((message for document in documents for message in document.messages), count))
-
-
-def as_stored(messages: Sequence[Message]) -> list[Message]:
-    """A conversation from Python, with masks and addresses. Messages without text are left out."""
-    plain = [message._replace(speaker=nick(message.speaker), addressee=nick(message.addressee)) for message in messages]
-    cleaned = [clean_log(Log("", one.day, [one]), Source(), Counter()).messages for one in plain]
-    spoken = without_empty([message for some in cleaned for message in some], Counter())
-    return finish(Document("", None, spoken), irc=False).messages
-
-
-def day_and_time(written: str) -> tuple[str | None, str]:
-    """YYYY-MM-DD and HH:MM, of one time as a table may have it. Either is empty where it is not given."""
-    if not (written := written.strip()):
-        return None, ""
-    try:
-        time = TimeColumn(lambda: ()).parse(written)
-    except ValueError as error:
-        raise MarsError(f"The time {written!r:.50} {error}. Write it as 18:05 or 2024-01-31 18:05.") from None
-    return day_of(time), clock_of(time)

@@ -8,11 +8,11 @@ if TYPE_CHECKING:
     from mars_model.threader import Threader
 
 __all__ = ["Selector", "Threader"]
-DEFAULT_RUN = "default"  # what commands call the run in the package
+PACKAGE_MODEL = "default"  # what commands call the models in the package
 
 
 def __getattr__(name: str) -> Any:
-    """On first use, since Selector needs torch and `--help` must be quick."""
+    """On first use, since `--help` must be quick."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"mars_model.{name.lower()}"), name)

@@ -4,12 +4,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from mars_model.threads.model import SHIPPED
 
 from mars_corpus.release import Release
 from mars_corpus.release.schema import SPLITS
 from mars_model import runs
 from mars_model.models import Ranker
-from mars_model.threads.model import SHIPPED
 from tests.support.hub import Hub, Repository
 from tests.support.logs import conversation, site_lines, tree, typed, write, write_archive, write_day
 from tests.support.models import write_encoder

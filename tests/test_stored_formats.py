@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 import torch
+from mars_model.runs.seen import Seen
+from mars_model.runs.tensors import write_tensors
 
 from mars_corpus.crawl.crawler import crawl
 from mars_model import Selector
-from mars_model.runs.seen import Seen
-from mars_model.runs.tensors import write_tensors
 from tests.support.commands import succeeds
 from tests.support.logs import write, write_day
 from tests.support.site import Site

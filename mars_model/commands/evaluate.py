@@ -5,7 +5,6 @@ import click
 
 from mars_corpus.support.commandline import FILE
 from mars_model.commands import options
-from mars_model.extras import require_torch
 
 
 @click.command()
@@ -21,7 +20,6 @@ from mars_model.extras import require_torch
 @options.as_json
 def evaluate(run: str, dataset: str, languages: tuple[str, ...], split: str, as_json: bool, **given: Any) -> None:
     """Score a trained run: a folder, NAMESPACE/NAME on the Hub, or `default` for the package's."""
-    require_torch()
     from mars_corpus.release import Release
     from mars_model import evaluation
     from mars_model.evaluation.splits import Split

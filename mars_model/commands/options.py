@@ -1,17 +1,10 @@
-"""Options and output that several commands share."""
+"""Options that several commands share."""
 
-import json
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import click
 
 from mars_corpus.support.commandline import FILE, comma_list
-
-if TYPE_CHECKING:
-    from mars_corpus.release import Release
-    from mars_model.evaluation.metrics import Score
 
 COUNT = click.IntRange(1)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
@@ -29,7 +22,9 @@ predictions = click.option("--predictions", type=NEW_FILE, help="Also write the 
 allow_seen = click.option("--allow-seen", is_flag=True, help="Score a model even on what it was trained on.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 device = click.option("--device", default="auto", show_default=True, help="cpu, cuda, cuda:1... auto prefers a GPU.")
-candidates = click.option("--candidates", type=click.Choice([2, 10]), help="Only this |R|. [default: both]")
+candidates = click.option(
+    "--candidates", type=click.Choice([2, 10]), help="Only this number of candidate responses. [default: both]"
+)
 template = click.option("--template", type=FILE, help="A Jinja template to use in place of our prompt.")
 shots = click.option(
     "--shots", default=0, type=click.IntRange(0, 50), help="Examples from train, before each question."
@@ -43,22 +38,3 @@ embeddings = click.option(
     metavar="MODEL|FILE",
     help="A pretrained multilingual encoder, or MultiCCA or fastText vector files (repeat the option for each).",
 )
-
-
-def print_scores(
-    scores: Sequence["Score"],
-    release: "Release",
-    split: str,
-    subset: int | None,
-    context: int | None,
-    as_json: bool,
-    **more: Any,
-) -> None:
-    """`more` goes into each object of the JSON."""
-    from mars_model.evaluation import metrics, splits
-
-    if as_json:
-        facts = splits.facts_of(release, split, subset, context) | more
-        click.echo(json.dumps([one.to_json() | facts for one in scores], indent=1))
-    else:
-        metrics.print_scores(scores, splits.title_of(release, split, subset, context))

@@ -6,7 +6,6 @@ import click
 
 from mars_corpus.commands.reading import build_options, reading_options
 from mars_model.commands import options
-from mars_model.extras import require_torch
 
 LATEST_MESSAGES = 1_000  # a model reads fewer, but a typed address may name someone who spoke before those
 
@@ -42,7 +41,6 @@ def predict(
         raise click.UsageError(f"There is no log {log}.")
     if (log / "model.safetensors").exists():
         raise click.UsageError(f"{log} is a run. Give the LOG after it.")
-    require_torch()
     from mars_corpus.chats import latest_messages
     from mars_corpus.support.console import print_table
 

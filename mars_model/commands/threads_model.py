@@ -69,23 +69,23 @@ def score_threads(
     """Score a threads model on DATA: annotated files, a release's split, or logs. Needs no torch."""
     from mars_model.threader import Threader
     from mars_model.threads import scoring
-    from mars_model.threads.labels import read_labelled
+    from mars_model.threads.labels import marks_of, read_labelled
     from mars_model.threads.plot import SIGNATURE, draw_calibration
 
-    opened = Threader.from_pretrained(model).model
+    threader = Threader.from_pretrained(model)
     chats = read_labelled(data, build_options(reading), split, complete)
-    if not allow_seen and (seen := [chat.name for chat in chats if chat.mark in opened.seen]):
+    if not allow_seen and (seen := threader.stored.documents.among(marks_of(chats), range(len(chats)))):
         raise MarsError(
-            f"The model was trained on {len(seen):,} of these chats, such as {seen[0]}, so its scores would be too "
-            "high. Score it on others, or pass --allow-seen."
+            f"The model was trained on {len(seen):,} of these chats, such as {chats[seen[0]].name}, so its "
+            "scores would be too high. Score it on others, or pass --allow-seen."
         )
     if plot:
         check_replaceable(plot, SIGNATURE, "a plot")
         if not chats[0].is_annotated:
             raise MarsError("--plot needs chats in which every reply is linked: annotated files, or see --complete.")
 
-    scores: dict[str, Any] = {"hidden": scoring.hidden_scores(opened, chats)}
-    if read := scoring.read_chats(opened, chats):
+    scores: dict[str, Any] = {"hidden": scoring.hidden_scores(threader.model, chats)}
+    if read := scoring.read_chats(threader.model, chats):
         scores = {"links": scoring.link_scores(read), "unnamed": scoring.unnamed_scores(read), **scores}
         scores["calibration"] = scoring.calibration(read)
     if plot:

@@ -1,1 +1,1 @@
-"""From a release or a conversation to the arrays that a model reads."""
+"""From a release to the arrays that a model reads."""

@@ -15,73 +15,11 @@ import pyarrow.compute as pc
 from mars_corpus.errors import MarsError
 from mars_corpus.release import Release
 from mars_corpus.release.numbers import TextNumbers, into_rows, whole
+from mars_model.chat.inputs import INPUT_ARRAYS, NOBODY, OUTSIDER, Inputs
+from mars_model.chat.turns import MINUTES_A_DAY
 
-NOBODY, OUTSIDER = -1, -2  # in place of a slot: no one, and someone who does not speak in the context
 INPUT_COLUMNS = ["context", "speaker", "addressee_candidates", "responses_10"]
-INPUT_ARRAYS = ("context", "speakers", "addressees", "minutes", "names", "responses")
 CANDIDATES = 10
-MINUTES_A_DAY = 24 * 60
-
-
-@dataclass
-class Inputs:
-    """All that a model may see. Slot 0 is the responder, and slot k the k-th addressee candidate.
-
-    Contexts end in the last column. Text 0 is empty, and pads.
-    """
-
-    language: str
-    texts: list[str]
-    context: np.ndarray  # [N, C] texts
-    speakers: np.ndarray  # [N, C] slots; NOBODY where padded
-    addressees: np.ndarray  # [N, C] slots, NOBODY or OUTSIDER
-    minutes: np.ndarray  # [N, C] since the midnight before the context's first day
-    names: np.ndarray  # [N, C + 1] texts: each slot's nick
-    responses: np.ndarray  # [N, R] texts
-
-    def __len__(self) -> int:
-        return len(self.context)
-
-    def take(self, rows: np.ndarray | slice, responses: np.ndarray | None = None) -> "Inputs":
-        arrays = {name: getattr(self, name)[rows] for name in INPUT_ARRAYS}
-        if responses is not None:
-            arrays["responses"] = responses
-        return Inputs(self.language, self.texts, **arrays)
-
-    def latest(self, count: int) -> "Inputs":
-        """With only the last `count` messages, and as candidates only their speakers, who keep their slots."""
-        speakers, addressees, names = self.speakers[:, -count:], self.addressees[:, -count:], self.names[:, : count + 1]
-        last_slot = speakers.max(1, keepdims=True, initial=0)
-        return replace(
-            self,
-            context=self.context[:, -count:],
-            speakers=speakers,
-            addressees=np.where(addressees > last_slot, OUTSIDER, addressees),
-            minutes=self.minutes[:, -count:],
-            names=names * (np.arange(names.shape[1]) <= last_slot),
-        )
-
-    def with_own_texts(self) -> tuple["Inputs", np.ndarray]:
-        """The same rows over a list of their own texts alone, and those texts' present numbers."""
-        numbers = np.unique(np.append(0, np.hstack([self.context, self.names, self.responses])))
-        renumbered = replace(
-            self,
-            texts=[self.texts[number] for number in numbers.tolist()],
-            context=numbers.searchsorted(self.context),
-            names=numbers.searchsorted(self.names),
-            responses=numbers.searchsorted(self.responses),
-        )
-        return renumbered, numbers
-
-    @property
-    def slots(self) -> np.ndarray:
-        """[N] How many slots each row uses."""
-        return np.maximum(self.speakers.max(1), 0).astype(np.int64) + 1
-
-    @property
-    def unused_slots(self) -> np.ndarray:
-        """[N, A] where A is the most slots of any row."""
-        return np.arange(self.slots.max()) >= self.slots[:, None]
 
 
 @dataclass
@@ -185,14 +123,6 @@ def input_arrays(table: pa.Table, number: TextNumbers, width: int, responses: in
         "names": names,
         "responses": number.rows(texts, responses),
     }
-
-
-def spread(size: int, most: int, run: int = 8) -> np.ndarray:
-    """At most `most` of `size` rows, in evenly spaced runs."""
-    if size <= most:
-        return np.arange(size)
-    starts = np.linspace(0, size - run, max(most // run, 1)).astype(np.int64)
-    return np.unique(np.maximum(starts[:, None] + np.arange(run), 0))
 
 
 def id_hash(name: str) -> int:

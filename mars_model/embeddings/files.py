@@ -9,16 +9,15 @@ from typing import Any
 
 import numpy as np
 from filelock import FileLock
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
 
 from mars_corpus.errors import MarsError
 from mars_corpus.options import known_languages
 from mars_corpus.support.files import digest_of, file_digest, link_or_copy, written_aside
 from mars_model.embeddings.cache import cache_folder
 from mars_model.embeddings.vectors import Vectors, words_of
+from mars_model.store import VECTORS
+from mars_model.store.arrays import read_arrays, write_arrays
 
-STORED = "vectors.safetensors"
 PREFIXED = re.compile(r"[a-z]{2,3}:.")
 
 
@@ -27,8 +26,8 @@ class FileVectors(Vectors):
 
     def __init__(self, path: Path, digest: str) -> None:
         try:
-            stored = load_file(path)
-        except (SafetensorError, FileNotFoundError):
+            stored = read_arrays(path)[0]
+        except ValueError:
             raise MarsError(f"{path} is missing or damaged. Restore it, or delete it and train again.") from None
         self.path, self.digest, self.rows = path, digest, stored["rows"]
         self.width = self.rows.shape[1]
@@ -59,7 +58,7 @@ class FileVectors(Vectors):
         return {"files": self.digest}
 
     def save(self, folder: Path) -> None:
-        with written_aside(folder / STORED) as aside:
+        with written_aside(folder / VECTORS) as aside:
             link_or_copy(self.path, aside)
 
 
@@ -68,12 +67,8 @@ def _convert(paths: Sequence[Path], stored: Path) -> None:
     for word, row in _entries(paths):
         words.append(word)
         rows += row.tobytes()
-    tensors: dict[str, np.ndarray] = {
-        "words": np.frombuffer("\n".join(words).encode(), np.uint8),
-        "rows": np.frombuffer(rows, np.float16).reshape(len(words), -1),
-    }
-    with written_aside(stored) as aside:
-        aside.write_bytes(save(tensors))
+    table = np.frombuffer(rows, np.float16).reshape(len(words), -1)
+    write_arrays(stored, {"words": np.frombuffer("\n".join(words).encode(), np.uint8), "rows": table})
 
 
 def _entries(paths: Sequence[Path]) -> Iterator[tuple[str, np.ndarray]]:

@@ -12,7 +12,8 @@ from safetensors import SafetensorError, safe_open
 from tokenizers import Tokenizer
 
 from mars_corpus.errors import MarsError
-from mars_model.data.ngrams import MAX_CHARACTERS
+from mars_model.chat.ngrams import MAX_CHARACTERS
+from mars_model.chat.texts import once_each
 from mars_model.embeddings.cache import cache_folder, cached
 from mars_model.embeddings.pretrained import WEIGHTS_ONLY, find_model, set_up_transformers
 from mars_model.embeddings.vectors import Vectors
@@ -26,7 +27,9 @@ ENCODED_AT_ONCE = 512
 class PieceVectors(Vectors):
     """Each piece's vector, less the average piece's."""
 
-    def __init__(self, name: str, device: torch.device, revision: str | None = None) -> None:
+    layer: str
+
+    def __init__(self, name: str, device: str, revision: str | None = None) -> None:
         self.device = device
         self.folder, self.revision = find_model(name, REMEDY, revision)
         self.name = str(self.folder.resolve()) if Path(name).is_dir() else name
@@ -44,6 +47,9 @@ class PieceVectors(Vectors):
     def rows(self, pieces: np.ndarray) -> np.ndarray: ...
 
     def units(self, texts: Sequence[str], language: str) -> list[list[int]]:
+        return once_each(self._pieces, texts)
+
+    def _pieces(self, texts: Sequence[str]) -> list[list[int]]:
         texts = [text[:MAX_CHARACTERS].lower() for text in texts]
         return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
 
@@ -51,17 +57,16 @@ class PieceVectors(Vectors):
         return self.rows(units) - self.centre if len(units) else np.zeros((0, self.width), np.float32)
 
     def config(self) -> dict[str, Any]:
-        return {"encoder": self.name, "revision": self.revision}
+        return {"encoder": self.name, "revision": self.revision, "layer": self.layer}
 
 
 class InputVectors(PieceVectors):
     """The encoder's input layer: a table that is only read, so no text costs more than another."""
 
+    layer = "input"
+
     def rows(self, pieces: np.ndarray) -> np.ndarray:
         return self._table[torch.from_numpy(pieces)].float().numpy()
-
-    def config(self) -> dict[str, Any]:
-        return super().config() | {"layer": "input"}
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker process maps the table for itself."""
@@ -83,6 +88,8 @@ class InputVectors(PieceVectors):
 class EncoderVectors(PieceVectors):
     """What the whole encoder makes of each piece alone. It is worked out when first needed, and kept on disk."""
 
+    layer = "sentence"
+
     def rows(self, pieces: np.ndarray) -> np.ndarray:
         path = cache_folder() / f"pieces-1-{self.revision}.sqlite"
         values = cached(path, list(map(str, pieces.tolist())), self._encode, "Encoding word pieces", ENCODED_AT_ONCE)
@@ -102,6 +109,4 @@ class EncoderVectors(PieceVectors):
         from sentence_transformers import SentenceTransformer
 
         with torch.random.fork_rng([]):  # whether the cache was warm must not change a seeded run
-            return SentenceTransformer(
-                str(self.folder), device=str(self.device), model_kwargs=dict(WEIGHTS_ONLY)
-            ).eval()
+            return SentenceTransformer(str(self.folder), device=self.device, model_kwargs=dict(WEIGHTS_ONLY)).eval()

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import torch
 from safetensors import SafetensorError
@@ -12,7 +13,7 @@ from torch import nn
 
 from mars_corpus.errors import MarsError
 from mars_corpus.support.hub import download
-from mars_model.data.ngrams import MAX_CHARACTERS
+from mars_model.chat.ngrams import MAX_CHARACTERS
 from mars_model.embeddings.pretrained import WEIGHTS_ONLY, find_model, set_up_transformers
 from mars_model.embeddings.vectors import Embeddings, numbered
 
@@ -21,6 +22,8 @@ CHOOSE_ANOTHER = "Give --encoder one such as FacebookAI/xlm-roberta-base."
 
 
 class Transformer(Embeddings):
+    layer = "all"
+
     def __init__(self, name: str, revision: str | None = None) -> None:
         set_up_transformers()
         from transformers import AutoTokenizer
@@ -40,7 +43,7 @@ class Transformer(Embeddings):
             raise MarsError(f"{name} has no tokenizer. Save the tokenizer beside the weights, or choose another.")
 
     def config(self) -> dict[str, Any]:
-        return {"encoder": self.name, "revision": self.revision}
+        return {"encoder": self.name, "revision": self.revision, "layer": self.layer}
 
     def tokens(self, texts: Sequence[str], most: int) -> pa.LargeListArray:
         """Each text's token numbers, with the encoder's marks for the start and the end."""
@@ -50,6 +53,12 @@ class Transformer(Embeddings):
             return self.tokenizer(starts, truncation=True, max_length=most, split_special_tokens=True)["input_ids"]
 
         return pa.LargeListArray.from_arrays(*numbered(texts, split))
+
+    def more_tokens(
+        self, most: int, prepared: pa.LargeListArray, numbers: np.ndarray, more: Sequence[str], _language: str
+    ) -> pa.LargeListArray:
+        """Those of the prepared texts with these `numbers`, and then of `more` texts."""
+        return pa.concat_arrays([prepared.take(numbers), self.tokens(more, most)])
 
     def size(self, layers: int | None) -> int:
         """The number of its weights, found without loading them."""

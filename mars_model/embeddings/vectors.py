@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 from scipy import sparse
 
-from mars_model.data.ngrams import MAX_CHARACTERS
+from mars_model.chat.ngrams import MAX_CHARACTERS
 
 WORD = re.compile(r"\w++(?:[-'./:@+]++\w++)*+|[^\w\s]++")
 CHUNK = 20_000
@@ -39,7 +38,8 @@ class Bags(NamedTuple):
 
     def vectors(self, texts: np.ndarray | slice) -> np.ndarray:
         """Of length 1, or 0 for a text without a known unit."""
-        return torch.nn.functional.normalize(torch.from_numpy(self.counts[texts] @ self.table)).numpy()
+        sums = self.counts[texts] @ self.table
+        return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
 
 
 class Embeddings:
@@ -69,6 +69,11 @@ class Vectors(Embeddings, ABC):
         used, columns = np.unique(numbers, return_inverse=True)
         counts = sparse.csr_matrix((np.ones(len(columns), np.int8), columns, bounds), (len(texts), len(used)))
         return Bags(counts, self.table(used).astype(np.float32))
+
+    def meanings(self, prepared: Bags, numbers: np.ndarray, more: Sequence[str], language: str) -> np.ndarray:
+        """The vectors of the prepared texts with these `numbers`, and then of `more` texts."""
+        vectors = prepared.vectors(numbers)
+        return np.vstack([vectors, self.bags(more, language).vectors(slice(None))]) if more else vectors
 
     def embed(self, texts: Sequence[str], language: str) -> np.ndarray:
         """[len(texts), width] in float16."""

@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from mars_corpus.errors import MarsError
 from mars_corpus.release import Release
 from mars_corpus.support.console import note, progress
+from mars_model.evaluation.inference import choose
 from mars_model.evaluation.metrics import Score
 from mars_model.evaluation.predictions import check_writable, read_predictions, write_predictions
 from mars_model.evaluation.splits import Answers, ScoredSplit
-
-if TYPE_CHECKING:
-    from mars_model.runs import Run
+from mars_model.runs import Run
+from mars_model.store import RUN
 
 
 def evaluate(
@@ -34,23 +33,14 @@ def evaluate(
     if predictions:
         check_writable(predictions)
     scored = ScoredSplit.load(release, languages, split, subset, context)
-    opened = open_run(run, device)
+    opened = Run.load(RUN.find(run), device)
     answers = answers_of(opened, scored, allow_seen)
     if predictions:
         write_predictions(predictions, scored, answers)
     return scored.scores(opened.name, answers)
 
 
-def open_run(run: str | Path, device: str) -> "Run":
-    from mars_model.models.devices import choose_device
-    from mars_model.runs import Run, find_run
-
-    return Run.load(find_run(run), choose_device(device))
-
-
-def answers_of(run: "Run", split: ScoredSplit, allow_seen: bool) -> Answers:
-    from mars_model.evaluation.inference import choose
-
+def answers_of(run: Run, split: ScoredSplit, allow_seen: bool) -> Answers:
     if split.name != "train" and not allow_seen:
         _refuse_seen(run, split)
     length, choices = min(split.context or run.context, split.context_length), {}
@@ -66,7 +56,7 @@ def answers_of(run: "Run", split: ScoredSplit, allow_seen: bool) -> Answers:
 def score_file(
     path: Path, release: Release, languages: Sequence[str] = (), split: str = "test", subset: int | None = None
 ) -> list[Score]:
-    """Needs no torch. Lines for the split's other samples are passed over."""
+    """Lines for the split's other samples are passed over."""
     scored = ScoredSplit.load(release, languages, split, subset)
     return scored.scores(path.stem, read_predictions(path, scored))
 
@@ -77,14 +67,17 @@ def differences(first: Sequence[Score], second: Sequence[Score]) -> list[Score]:
     return [one - others[key] for one in first if (key := (one.language, one.candidates)) in others]
 
 
-def _refuse_seen(run: "Run", split: ScoredSplit) -> None:
+def _refuse_seen(run: Run, split: ScoredSplit) -> None:
     # A subset has too few samples of each document to recognise it by.
     whole = ScoredSplit.load(split.release, list(split.samples), split.name) if split.subset else split
-    seen = [name for one in whole.samples.values() for name in run.seen.documents_among(one, split.name == "test")]
+    config, seen = run.stored.config, list[str]()
+    for samples in whole.samples.values():
+        known = run.stored.documents.among(samples.marks, samples.documents, with_validation=split.name == "test")
+        seen += map(samples.document_names.__getitem__, known)
     if seen:
         raise MarsError(
             f"The run was trained or validated on {len(seen):,} of these {split.name} documents, such as {seen[0]}, so "
             "its scores would be too high. Use a release with the split that it was trained on, or pass --allow-seen."
         )
-    if not run.config["records_all_it_has_seen"] and run.config["data"]["fingerprint"] != split.release.fingerprint:
+    if not config["records_all_it_has_seen"] and config["data"]["fingerprint"] != split.release.fingerprint:
         note("This run began in M-ARS 0.1.0, which kept no record of its documents. Any that it has seen inflate it.")

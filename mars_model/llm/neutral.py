@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from mars_corpus.documents.names import NameFinder, fold
-from mars_corpus.documents.pseudonyms import is_everyday_word, name_parts
+from mars_corpus.chats import NameFinder, fold, is_everyday_word, name_parts
 from mars_corpus.release import Release
 from mars_corpus.release.schema import CORPUS_SUFFIX
 

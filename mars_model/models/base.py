@@ -1,33 +1,27 @@
 """What the trainer and the evaluator ask of a model. A new one needs only `__init__` and `forward`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, pad
 
-from mars_model.data.samples import Inputs
+from mars_corpus.errors import MarsError
+from mars_model.chat.inputs import Inputs, Output
 from mars_model.embeddings.vectors import Embeddings
+from mars_model.models.memory import OTHER_DEVICE, explaining_memory
 from mars_model.models.settings import Settings
+from mars_model.networks.layers import IMPOSSIBLE
 
-IMPOSSIBLE = -1e9
+__all__ = ["IMPOSSIBLE", "Model", "Network", "Output"]
+
 PRIOR_WEIGHT = 0.3  # in the loss, of ranking the addressees without a response
 Send = Callable[[np.ndarray], Tensor]
 Gatherer = Callable[[Inputs, Any], tuple[Inputs, Any]]
-
-
-@dataclass
-class Output:
-    """Logits for B samples, A slots and R responses. Slot 0 stands for "someone who is not in the context"."""
-
-    pairs: Tensor  # [B, A, R]
-    addressees: Tensor  # [B, A] without regard to the responses
-    features: Tensor | None = None  # [B, feature_width] what the critics of `wgan` see
 
 
 class Network(nn.Module):
@@ -41,13 +35,27 @@ class Network(nn.Module):
         """Where `settings.max_epochs` is None: the length of a stage with so many samples."""
         raise NotImplementedError
 
-    def parameter_groups(self, rate: float, settings: Settings) -> list[dict[str, Any]]:
-        """For the optimizer. `rate` is the stage's."""
-        return [{"params": list(self.parameters()), "lr": rate}]
+    def rate_scale(self, name: str, settings: Settings) -> float:
+        """Of the learning rate, for the weights of that name."""
+        return 1
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """A copy of what is stored of it."""
+        return {name: tensor.detach().to("cpu", copy=True).numpy() for name, tensor in self.state_dict().items()}
+
+    def load_arrays(self, arrays: Mapping[str, np.ndarray]) -> None:
+        """A model that is older than the last features starts with zeros for them."""
+        state = self.state_dict()
+        if missing := sorted(state.keys() - arrays.keys()):
+            raise MarsError(f"The model lacks the weights {missing[0]}. Restore it, or train it again.")
+        for name, tensor in state.items():
+            stored = torch.tensor(arrays[name])
+            state[name] = pad(stored, (0, tensor.shape[1] - stored.shape[1])) if stored.ndim == 2 else stored
+        self.load_state_dict(state)
 
     @property
     def device(self) -> torch.device:
-        return next(self.parameters()).device
+        return next(self.parameters(), torch.empty(0)).device
 
     def tensor(self, array: np.ndarray) -> Tensor:
         """Indices and masks are worked out in numpy and sent this way, so the host never waits for a CUDA device."""
@@ -66,8 +74,6 @@ class Model(Network, ABC):
     class Config:
         """The sizes and switches that a run records."""
 
-    earlier_config: ClassVar[dict[str, Any]] = {}  # what a run was trained with if its format does not record it
-
     def __init__(self, embeddings: Any, config: Any) -> None:
         super().__init__()
         self.embeddings, self.config = embeddings, config
@@ -76,16 +82,6 @@ class Model(Network, ABC):
     def open_embeddings(cls, names: Sequence[str], device: torch.device) -> Embeddings:
         """What the model takes from pretrained models or files, by the `names` given to --embeddings."""
         return Embeddings()
-
-    @classmethod
-    def reopen_embeddings(cls, config: dict[str, Any], run: Path, device: torch.device) -> Embeddings:
-        """The same, from what a run recorded."""
-        return Embeddings()
-
-    @classmethod
-    def system_name(cls, name: str, method: str) -> str:
-        """What tables call a run."""
-        return name if method == "trgonly" else f"{name}-{method}"
 
     def fit(self, training: Sequence[Inputs]) -> None:
         """Take any statistics of the training texts, before the first step."""
@@ -102,6 +98,12 @@ class Model(Network, ABC):
 
     def output(self, inputs: Inputs, prepared: Any) -> Output:
         return self(*self.gatherer()(inputs, prepared))
+
+    def logits(self, inputs: Inputs, prepared: Any) -> Output:
+        """In numpy, and in float32 on every device, so that their scores agree."""
+        with torch.no_grad(), explaining_memory(OTHER_DEVICE):
+            output = self.eval().output(inputs, prepared)
+        return Output(output.pairs.cpu().numpy(), output.addressees.cpu().numpy())
 
     @abstractmethod
     def forward(self, inputs: Inputs, prepared: Any) -> Output:

@@ -20,7 +20,7 @@ class Settings:
     validation_samples: int = 4_000  # at most, of each language
     validate_every: int | None = None  # steps, besides at the end of each epoch
     anneal: bool = False  # warm the learning rate up and run it down to 0, with decoupled weight decay
-    muon: bool = False  # for the matrices of a model that marks them; see training/optimizers.py
-    rebalance: bool = False  # thin a language that would fill most of an epoch
+    muon: bool = False  # for the network's matrices; see training/optimizers.py
+    rebalance: bool = False  # thin a source that would fill most of an epoch
     critic_weight: float = 0.5
     critic_steps: int = 5

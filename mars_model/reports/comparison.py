@@ -11,11 +11,12 @@ from mars_corpus.errors import MarsError
 from mars_corpus.support.files import is_hub_name
 from mars_model import DEFAULT_RUN
 from mars_model.baselines import BASELINES, CHANCE, baseline_answers, chance_scores
-from mars_model.evaluation import answers_of, differences, open_run
+from mars_model.evaluation import answers_of, differences
 from mars_model.evaluation.metrics import MACRO, Score, hits
 from mars_model.evaluation.predictions import read_predictions
 from mars_model.evaluation.splits import Answers, ScoredSplit
-from mars_model.extras import require_torch
+from mars_model.runs import Run
+from mars_model.store import RUN
 
 
 class Pooled(NamedTuple):
@@ -124,5 +125,4 @@ def _sources(given: Sequence[str], protocol: str) -> dict[str, str]:
 def _answers(source: str, split: ScoredSplit, device: str, allow_seen: bool) -> Answers:
     if Path(source).is_file():
         return read_predictions(Path(source), split)
-    require_torch()
-    return answers_of(open_run(source, device), split, allow_seen)
+    return answers_of(Run.load(RUN.find(source), device), split, allow_seen)

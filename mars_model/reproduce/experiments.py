@@ -96,7 +96,7 @@ def _adaptation_cells(data: PreparedRelease, source: str, targets: Sequence[str]
     """Each cell, with the languages that it is tested on."""
     start = Cell("enonly", "enonly", Stage("pretrain", (source,)), data)
     tested = [(start, [source, *targets])]
-    tested += [(cell, [source, *targets]) for cell in family(start, data, source, targets, ALL) if cell.stage.pace]
+    tested += [(cell, [source, *targets]) for cell in family(start, data, source, targets, ALL) if cell.stage.epoch_of]
     for target in targets:
         tested.append((Cell(f"trgonly-{target}", "trgonly", Stage("train", (target,)), data), [target]))
         tested += [(cell, [source, target]) for cell in family(start, data, source, [target], target)]

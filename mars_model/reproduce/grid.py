@@ -12,11 +12,12 @@ import torch
 
 from mars_corpus.release.schema import SIZES
 from mars_corpus.support.console import note
-from mars_corpus.support.files import file_digest, written_aside
-from mars_model import runs
+from mars_corpus.support.files import written_aside
 from mars_model.evaluation.inference import choose
 from mars_model.evaluation.metrics import Choices
 from mars_model.models.settings import Settings
+from mars_model.runs import Run
+from mars_model.store import read_history, weights_digest
 from mars_model.training.methods import Stage, stages_of
 from mars_model.training.recipes import Recipe, train_recipe
 from mars_model.training.selection import PreparedRelease
@@ -60,26 +61,22 @@ class Grid:
         for rate, decay in product(self.learning_rates or [getattr(self.settings, field)], self.weight_decays):
             changes: dict[str, Any] = {"seed": seed, "weight_decay": decay, field: rate}
             settings = replace(self.settings, **changes)
-            name = f"seed{seed}-rate{rate:g}-decay{decay:g}" + (f"-from-{_digest(init)[:8]}" if init else "")
+            name = f"seed{seed}-rate{rate:g}-decay{decay:g}" + (f"-from-{weights_digest(init)[:8]}" if init else "")
             folders.append(self.folder / "runs" / cell.name / name)
             note(f"{cell.name}: {name}")
             train_recipe(
                 Recipe("dynamic", cell.method, [cell.stage], settings, init=init), cell.data, folders[-1], self.device
             )
-        return max(folders, key=lambda folder: max(entry["criterion"] for entry in runs.read_history(folder)))
+        return max(folders, key=lambda folder: max(entry["criterion"] for entry in read_history(folder)))
 
     def choices(self, cell: Cell, seed: int, data: PreparedRelease, language: str) -> dict[int, Choices]:
         """On the test split. They are kept, so that a rerun only writes the report."""
         run = self.run(cell, seed)
-        path = self.folder / "choices" / f"{_digest(run)[:16]}-{data.release.fingerprint}-{language}.npy"
+        path = self.folder / "choices" / f"{weights_digest(run)}-{data.release.fingerprint}-{language}.npy"
         if not path.exists():
-            model = runs.Run.load(run, self.device, data.embeddings).model
+            model = Run.load(run, str(self.device), data.embeddings).model
             chosen = choose(model, *data.split(model, language, "test"))
             path.parent.mkdir(exist_ok=True)
             with written_aside(path) as aside, aside.open("wb") as file:
                 np.save(file, np.array([[one.addressee, one.response] for one in chosen.values()], np.int8))
         return {size: Choices(*stored) for size, stored in zip(SIZES, np.load(path), strict=True)}
-
-
-def _digest(run: Path) -> str:
-    return file_digest(run / runs.WEIGHTS)

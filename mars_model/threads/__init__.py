@@ -1,1 +1,1 @@
-"""Whom every message is for, and what it replies to. Only `task` and `training` need torch."""
+"""Whole logs, and labelled ones: threading them, showing them, and training and scoring on them."""

@@ -9,15 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from mars_corpus.chats import LiveChat, open_chats
+from mars_corpus.chats import open_chats
 from mars_corpus.errors import MarsError
 from mars_corpus.messages import Message
 from mars_corpus.options import BuildOptions
 from mars_corpus.release import MANIFEST, Release
 from mars_corpus.release.schema import CORPUS_SUFFIX, from_arrow
-from mars_model.threads.logs import Arrival, arrivals_of
+from mars_model.chat.turns import ChatReader, Turn
 from mars_model.threads.measures import threads_of
-from mars_model.threads.turns import Turn, TurnMaker
 
 ANNOTATIONS, RAW = ".annotation.txt", ".raw.txt"
 UNKNOWN_LANGUAGE = "all"
@@ -99,6 +98,10 @@ def read_labelled(
     raise MarsError(f"{path} has no reply links and no addresses. See how it is read with `mars-corpus preview`.")
 
 
+def marks_of(chats: Sequence[LabelledChat]) -> np.ndarray:
+    return np.array([chat.mark for chat in chats], np.uint32)
+
+
 def is_release(path: Path) -> bool:
     return (path / MANIFEST).is_file()
 
@@ -117,32 +120,29 @@ def _from_logs(path: Path, options: BuildOptions) -> Iterator[LabelledChat]:
 
 
 def _with_recorded_links(name: str, language: str, messages: Sequence[Message]) -> LabelledChat:
-    place = {message.line: at for at, message in enumerate(messages)}
-    links = {
-        (message.reply_to, message.line)
-        for at, message in enumerate(messages)
-        if message.reply_to is not None and place.get(message.reply_to, at) < at
-    }
-    return LabelledChat(name, language, list(map(TurnMaker(), messages)), [one.line for one in messages], links)
+    turns = list(map(ChatReader().turn_of, messages))
+    links = {(turn.reply_to, at) for at, turn in enumerate(turns) if turn.reply_to is not None}
+    return LabelledChat(name, language, _unlinked(turns), list(range(len(turns))), links)
 
 
 def _completely_linked(path: Path, options: BuildOptions) -> Iterator[LabelledChat]:
     with open_chats(path, options, for_own_use=True) as chats:
         for channel in chats.formats:
-            arrivals = list(arrivals_of(chats, channel))
-            links = {(at if one.reply_to is None else one.reply_to, at) for at, one in enumerate(arrivals)}
+            turns = _as_typed(chats.as_typed(channel))
+            links = {(at if turn.in_thread_of is None else turn.in_thread_of, at) for at, turn in enumerate(turns)}
             if any(earlier != later for earlier, later in links):
-                lines = list(range(len(arrivals)))
-                yield LabelledChat(channel, UNKNOWN_LANGUAGE, _as_typed(arrivals), lines, links, is_annotated=True)
+                lines = list(range(len(turns)))
+                yield LabelledChat(channel, UNKNOWN_LANGUAGE, _unlinked(turns), lines, links, is_annotated=True)
 
 
-def _as_typed(arrivals: Iterable[Arrival]) -> list[Turn]:
-    """As a room would read them if no link were recorded."""
-    chat, turn_of = LiveChat(), TurnMaker()
-    return [
-        turn_of(chat.add(message._replace(origin=message.origin._replace(reply_author=None)), aliases))
-        for message, _, aliases in arrivals
-    ]
+def _as_typed(messages: Iterable[tuple[Message, Sequence[str]]]) -> list[Turn]:
+    """As a room would read them if a link gave no addressee."""
+    reader = ChatReader()
+    return [reader.read(one._replace(origin=one.origin._replace(reply_author="")), names) for one, names in messages]
+
+
+def _unlinked(turns: Sequence[Turn]) -> list[Turn]:
+    return [turn._replace(reply_to=None, in_thread_of=None) for turn in turns]
 
 
 def _annotated(annotations: Path, options: BuildOptions) -> LabelledChat:
@@ -151,9 +151,9 @@ def _annotated(annotations: Path, options: BuildOptions) -> LabelledChat:
     if not log.is_file():
         raise MarsError(f"{annotations} has no log beside it. Put that in {log.name}.")
     with open_chats(log, replace(options, include_private=True)) as chats:
-        arrivals = list(arrivals_of(chats, chats.channel_named(None)))
-    lines, links = [arrival.message.line for arrival in arrivals], set(_read_links(annotations))
-    chat = LabelledChat(name, UNKNOWN_LANGUAGE, _as_typed(arrivals), lines, links, is_annotated=True)
+        messages = list(chats.as_typed(chats.channel_named(None)))
+    lines, links = [message.line for message, _ in messages], set(_read_links(annotations))
+    chat = LabelledChat(name, UNKNOWN_LANGUAGE, _as_typed(messages), lines, links, is_annotated=True)
     if not chat.parents:
         raise MarsError(f"{annotations} links no messages of {log.name}. A row is two line numbers, counted from 0.")
     return chat

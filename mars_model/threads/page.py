@@ -17,7 +17,7 @@ MOST_MESSAGES = 100_000
 LISTED_PAIRS = 300
 
 
-class Row(NamedTuple):
+class ShownMessage(NamedTuple):
     entry: Entry
     thread: int  # over all channels
     pair: int | None
@@ -37,7 +37,7 @@ def render_page(entries: Sequence[Entry], title: str) -> str:
             if answer.addressee
             else None
         )
-        rows.append(Row(entry, thread, pair, None if answer.reply_to is None else start + answer.reply_to))
+        rows.append(ShownMessage(entry, thread, pair, None if answer.reply_to is None else start + answer.reply_to))
 
     sizes, openings = Counter(row.thread for row in rows), {row.thread: row for row in reversed(rows)}
     talk, names = Counter(row.pair for row in rows if row.pair is not None), list(pairs)

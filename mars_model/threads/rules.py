@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from mars_model.threads.turns import Turn
+from mars_model.chat.turns import Turn
 
 Rule = Callable[[str, Sequence[Turn]], str | None]  # from the speaker and the turns before, the latest first
 

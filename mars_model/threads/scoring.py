@@ -2,25 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from copy import copy
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from mars_model.data.samples import spread
+from mars_model.chat.inputs import spread
+from mars_model.chat.turns import Turn
+from mars_model.networks.links.answers import Answer, Answers
+from mars_model.networks.links.features import WINDOW
+from mars_model.networks.links.model import LinkReader, ThreadsModel
 from mars_model.threads import rules
-from mars_model.threads.answers import Answer, Answers
 from mars_model.threads.labels import LabelledChat
 from mars_model.threads.measures import link_measures
-from mars_model.threads.model import LinkReader, ThreadsModel
-from mars_model.threads.turns import WINDOW, Turn
 
 MOST_HIDDEN = 1_000  # addresses of each language, evenly spread
 BINS = 10
-Row = dict[str, Any]
+Figures = dict[str, Any]
 
 
-class Read(NamedTuple):
+class ThreadedChat(NamedTuple):
     """An annotated chat, with what the model makes of each turn."""
 
     chat: LabelledChat
@@ -33,17 +35,17 @@ class Guess(NamedTuple):
     probability: float
 
 
-def read_chats(model: ThreadsModel, chats: Sequence[LabelledChat]) -> list[Read]:
+def read_chats(model: ThreadsModel, chats: Sequence[LabelledChat]) -> list[ThreadedChat]:
     """The annotated ones."""
     read = []
     for chat in chats:
         if chat.is_annotated:
             probabilities = LinkReader(model)(chat.turns)
-            read.append(Read(chat, probabilities, list(map(Answers().add, chat.turns, probabilities))))
+            read.append(ThreadedChat(chat, probabilities, list(map(Answers().add, chat.turns, probabilities))))
     return read
 
 
-def link_scores(read: Sequence[Read]) -> list[Row]:
+def link_scores(read: Sequence[ThreadedChat]) -> list[Figures]:
     ours, previous = [], []
     for chat, _, answers in read:
         replies = zip(chat.lines, answers, strict=True)
@@ -53,7 +55,7 @@ def link_scores(read: Sequence[Read]) -> list[Row]:
     return [{"system": "the previous message", **link_measures(previous)}, {"system": "model", **link_measures(ours)}]
 
 
-def true_links(read: Sequence[Read]) -> tuple[np.ndarray, np.ndarray]:
+def true_links(read: Sequence[ThreadedChat]) -> tuple[np.ndarray, np.ndarray]:
     """[turns, CHOICES] The model's probabilities and which choices are right, for the turns that have one."""
     rows, right = [], []
     for chat, probabilities, _ in read:
@@ -64,7 +66,7 @@ def true_links(read: Sequence[Read]) -> tuple[np.ndarray, np.ndarray]:
     return np.array(rows), np.array(right)
 
 
-def unnamed_scores(read: Sequence[Read]) -> list[Row]:
+def unnamed_scores(read: Sequence[ThreadedChat]) -> list[Figures]:
     """For the messages that name nobody: how well the room is recognised, and how often the addressee is right."""
     truths: list[set[str | None]] = []
     said: dict[str, list[str | None]] = defaultdict(list)
@@ -92,7 +94,7 @@ def unnamed_scores(read: Sequence[Read]) -> list[Row]:
     return rows
 
 
-def calibration(read: Sequence[Read]) -> dict[str, list[Row]]:
+def calibration(read: Sequence[ThreadedChat]) -> dict[str, list[Figures]]:
     """How often answers of each probability are right: the addressee where none is named, and the link."""
     addressees = [Guess(answer.addressee in true, answer.probability) for _, _, true, answer in _unnamed(read)]
     links = [
@@ -103,7 +105,7 @@ def calibration(read: Sequence[Read]) -> dict[str, list[Row]]:
     return {"addressee": _binned(addressees), "link": _binned(links)}
 
 
-def hidden_scores(model: ThreadsModel, chats: Sequence[LabelledChat], most: int = MOST_HIDDEN) -> list[Row]:
+def hidden_scores(model: ThreadsModel, chats: Sequence[LabelledChat], most: int = MOST_HIDDEN) -> list[Figures]:
     """By language, how often the person is found when one message's address is hidden and its context is whole."""
     addressed: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for number, chat in enumerate(chats):
@@ -137,12 +139,12 @@ def _found_if_hidden(model: ThreadsModel, chat: LabelledChat, places: Sequence[i
             answers.add(turn, probabilities)
         turn = chat.turns[at]
         hidden = turn._replace(addressee=None)
-        people = answers.peek(hidden, reader.peek(hidden)).addressees
+        people = answers.peek(hidden, copy(reader)([hidden])[0]).addressees
         likeliest = max(filter(None, people), key=people.__getitem__, default=None)
         yield rules.partner(turn.speaker, _before(chat, at)) == turn.addressee, likeliest == turn.addressee
 
 
-def _unnamed(read: Sequence[Read]) -> Iterator[tuple[LabelledChat, int, set[str | None], Answer]]:
+def _unnamed(read: Sequence[ThreadedChat]) -> Iterator[tuple[LabelledChat, int, set[str | None], Answer]]:
     for chat, _, answers in read:
         for at, true in chat.addressees().items():
             if not chat.turns[at].addressee:
@@ -153,7 +155,7 @@ def _before(chat: LabelledChat, at: int) -> list[Turn]:
     return chat.turns[max(at - WINDOW, 0) : at][::-1]
 
 
-def _binned(guesses: Sequence[Guess]) -> list[Row]:
+def _binned(guesses: Sequence[Guess]) -> list[Figures]:
     is_right, probabilities = np.array(guesses, float).reshape(-1, 2).T
     bins = np.minimum(probabilities * BINS, BINS - 1).astype(int)
     return [

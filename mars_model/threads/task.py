@@ -7,30 +7,30 @@ Shapes: N messages of an excerpt; K choices, as in features.py.
 """
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from math import ceil, nan
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from scipy import sparse
-from torch import Tensor, nn
-from torch.nn import functional
+from torch import Tensor
 
-from mars_model.models import base
+from mars_model.chat.turns import Turn
+from mars_model.models.base import IMPOSSIBLE, Network
+from mars_model.models.layers import TorchLayers
 from mars_model.models.settings import Settings
-from mars_model.threads.features import CHOICES, Seen, see
+from mars_model.networks.links.features import CHOICES, PADDING, WINDOW, compare
+from mars_model.networks.links.lexicon import Lexicon
+from mars_model.networks.links.messages import describe
+from mars_model.networks.links.model import ThreadsModel
+from mars_model.networks.links.network import Config, message_vectors, no_links, score_links
 from mars_model.threads.labels import LabelledChat
-from mars_model.threads.lexicon import Lexicon
-from mars_model.threads.model import ThreadsModel
-from mars_model.threads.network import IMPOSSIBLE, Config, Network, Operations, no_links, weight_shapes
 from mars_model.threads.scoring import hidden_scores, link_scores, read_chats, true_links
-from mars_model.threads.turns import PADDING, WINDOW
 from mars_model.training.batches import Batch
 from mars_model.training.trainer import Validation
 
-ANNOTATED, WEAK = "annotated", "addresses"  # the trainer's two kinds of data
+ANNOTATED, WEAK = "annotated", "addresses"  # the trainer's two sources
 EXCERPT, WARM_UP = 100, 20  # messages that are learnt from, and those before them that only supply links
-DROPOUT = 0.2
 EARLY_ROUNDS_WEIGHT, THREAD_WEIGHT = 0.3, 0.5
 # The share of excerpts that are read as in a chat with few addresses, in an unknown language, or without times.
 WITH_HIDDEN_ADDRESSES, WITHOUT_WORDS, WITHOUT_TIMES = 0.25, 0.1, 0.08
@@ -40,44 +40,7 @@ FEWEST_EXCERPTS = 50  # in an epoch
 VALIDATED_ADDRESSES = 400  # at most, of each language
 
 
-class TorchOperations(Operations):
-    def __init__(self, module: base.Network) -> None:
-        self.module = module
-
-    def array(self, values: np.ndarray) -> Tensor:
-        return self.module.tensor(super().array(values))
-
-    def to_numpy(self, values: Tensor) -> np.ndarray:
-        return values.detach().float().cpu().numpy()
-
-    def bag(self, bags: sparse.csr_matrix, table: Tensor) -> Tensor:
-        indices, starts = (self.module.tensor(values.astype(np.int64)) for values in (bags.indices, bags.indptr[:-1]))
-        weights = self.dropout(self.array(bags.data))
-        return functional.embedding_bag(indices, table, starts, mode="sum", per_sample_weights=weights)
-
-    def rows(self, table: Tensor, places: np.ndarray) -> Tensor:
-        return functional.embedding(self.module.tensor(places), table)
-
-    def linear(self, values: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-        return functional.linear(values, weight) + bias
-
-    def join(self, parts: Sequence[Tensor]) -> Tensor:
-        return torch.cat(list(parts), -1)
-
-    def relu(self, values: Tensor) -> Tensor:
-        return values.relu()
-
-    def softmax(self, values: Tensor) -> Tensor:
-        return values.softmax(-1)
-
-    def normalised(self, values: Tensor) -> Tensor:
-        return functional.layer_norm(values, values.shape[-1:])
-
-    def dropout(self, values: Tensor) -> Tensor:
-        return functional.dropout(values, DROPOUT, self.module.training)
-
-
-class TrainableNetwork(base.Network):
+class LinksNetwork(Network):
     settings = Settings(
         batch_size=1,
         learning_rate=2e-3,
@@ -92,28 +55,21 @@ class TrainableNetwork(base.Network):
     def __init__(self, config: Config, lexicon: Lexicon) -> None:
         super().__init__()
         self.config, self.lexicon = config, lexicon
-        shapes = weight_shapes(config, see([PADDING] * CHOICES, lexicon))
-        self.weights = nn.ParameterDict({name: _first_weights(name, shape) for name, shape in shapes.items()})
+        self([PADDING] * CHOICES)  # each layer makes its weights when it first runs
 
-    @classmethod
-    def of(cls, model: ThreadsModel) -> "TrainableNetwork":
-        network = cls(model.config, model.lexicon)
-        network.weights.load_state_dict({name: torch.tensor(values) for name, values in model.weights.items()})
-        return network
-
-    def forward(self, seen: Seen) -> list[Tensor]:
-        network = Network(self.config, dict(self.weights.items()), TorchOperations(self))
-        return network(seen, no_links(self.config))[0]
+    def forward(self, turns: Sequence[Turn], knows_words: bool = True) -> list[Tensor]:
+        """Each round's logits for the turns after the first WINDOW."""
+        layers, (described, messages) = TorchLayers(self), describe(turns, self.lexicon)
+        if not knows_words:
+            described = [one._replace(topic=0 * one.topic) for one in described]
+            messages = messages._replace(
+                bags=[bag._replace(weights=0 * bag.weights) for bag in messages.bags], topics=0 * messages.topics
+            )
+        vectors = message_vectors(layers, self.config, messages)
+        return score_links(layers, self.config, vectors, compare(described), no_links(self.config))[0]
 
     def as_model(self) -> ThreadsModel:
-        weights = {name: values.detach().cpu().numpy().copy() for name, values in self.weights.items()}
-        return ThreadsModel(self.config, weights, self.lexicon)
-
-
-def _first_weights(name: str, shape: tuple[int, ...]) -> Tensor:
-    if name == "bags":
-        return 0.05 * torch.randn(shape)
-    return torch.zeros(shape) if name.endswith("_bias") else torch.randn(shape) / (3 * shape[1]) ** 0.5
+        return ThreadsModel({"architecture": asdict(self.config)}, self.arrays() | self.lexicon.arrays)
 
 
 Drawn = tuple[Batch, np.random.Generator]
@@ -128,9 +84,7 @@ class Targets(NamedTuple):
 
 
 class Linking:
-    def __init__(
-        self, model: TrainableNetwork, train: Sequence[LabelledChat], validation: Sequence[LabelledChat]
-    ) -> None:
+    def __init__(self, model: LinksNetwork, train: Sequence[LabelledChat], validation: Sequence[LabelledChat]) -> None:
         self.model, self.validation = model, validation
         self.annotated = [
             (chat, start)
@@ -147,7 +101,7 @@ class Linking:
 
     @staticmethod
     def gather(batch: Batch, parts: Sequence[np.ndarray], random: np.random.Generator) -> list[Drawn]:
-        return [(Batch(batch.language, batch.rows[part]), random) for part in parts]
+        return [(Batch(batch.source, batch.rows[part]), random) for part in parts]
 
     def loss(self, gathered: Drawn) -> tuple[Tensor, None]:
         (kind, rows), random = gathered
@@ -184,14 +138,12 @@ class Linking:
         shown = [turn._replace(addressee=None) if hide else turn for turn, hide in zip(turns, is_hidden, strict=True)]
         if random.random() < WITHOUT_TIMES:
             shown = [turn._replace(minute=nan) for turn in shown]
-        seen = see(shown, self.model.lexicon)
-        if random.random() < WITHOUT_WORDS:
-            seen = seen._replace(bags=0 * seen.bags, topics=0 * seen.topics)
 
         scored = slice(start - first, None)
         targets = targets_of(chat, range(start, stop), is_hidden[WINDOW:][scored])
         right, offered, same_thread = map(self.model.tensor, targets)
-        *early, last = (logits[scored].masked_fill(~offered, IMPOSSIBLE) for logits in self.model(seen))
+        rounds = self.model(shown, knows_words=random.random() >= WITHOUT_WORDS)
+        *early, last = (logits[scored].masked_fill(~offered, IMPOSSIBLE) for logits in rounds)
         loss = _loss(last, right) + THREAD_WEIGHT * _loss(last, same_thread)
         return (loss + EARLY_ROUNDS_WEIGHT * sum(_loss(logits, right) for logits in early)) / EXCERPT
 

@@ -7,29 +7,25 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import numpy as np
-import torch
 from scipy.optimize import minimize_scalar
 from scipy.special import logsumexp
 
 from mars_corpus.errors import MarsError
 from mars_corpus.options import BuildOptions
-from mars_corpus.support.console import note
-from mars_corpus.support.files import digest_of, file_digest, is_vacant, locked, write_text
+from mars_corpus.support.files import digest_of
 from mars_model.models.devices import choose_device
-from mars_model.runs import CHECKPOINT
-from mars_model.threads.labels import LabelledChat, is_release, read_labelled
-from mars_model.threads.lexicon import Lexicon
-from mars_model.threads.model import CARD, WEIGHTS, ThreadsModel, find_model, read_config, write_config
-from mars_model.threads.network import Config
+from mars_model.networks.links.lexicon import Lexicon
+from mars_model.networks.links.model import ThreadsModel
+from mars_model.networks.links.network import Config
+from mars_model.store import THREADS, StoredModel, weights_digest
+from mars_model.store.documents import TrainingDocuments
+from mars_model.threads.labels import LabelledChat, is_release, marks_of, read_labelled
 from mars_model.threads.scoring import answers_to_earlier_speakers, read_chats, true_links
-from mars_model.threads.task import Linking, TrainableNetwork
-from mars_model.training.checkpoints import Checkpoint, save_checkpoint
+from mars_model.threads.task import Linking, LinksNetwork
+from mars_model.training.folders import claimed, train_stages
 from mars_model.training.methods import Stage
-from mars_model.training.trainer import Trainer
 
-TEMPLATE = Path(__file__).with_name("model_card.md")
 HELD_OUT = 10  # one chat in so many, or that part of each where they are few
 FURTHER_EPOCHS = 3
 TEMPERATURES = 0.5, 3
@@ -50,57 +46,33 @@ def train_threads(
 ) -> Path:
     """Train `init`, by default the model in the package, further. An unfinished `out` is resumed."""
     out, chosen_device = Path(out), choose_device(device)
-    present = None if is_vacant(out) else _facts_in(out)
-    start_folder = None if from_scratch else find_model(init)
-    start = ThreadsModel.load(start_folder) if start_folder else None
-    train, held_out = _read(
-        list(map(Path, data)), validation, partial(read_labelled, options=options or BuildOptions(), complete=complete)
-    )
-    defaults = replace(TrainableNetwork.settings, max_epochs=FURTHER_EPOCHS) if start else TrainableNetwork.settings
-    chosen = replace(defaults, **settings)
+    start = None if from_scratch else StoredModel.load(THREADS, THREADS.find(init))
+    read = partial(read_labelled, options=options or BuildOptions(), complete=complete)
+    train, held_out = _read(list(map(Path, data)), validation, read)
+    defaults = replace(LinksNetwork.settings, max_epochs=FURTHER_EPOCHS) if start else LinksNetwork.settings
     facts = {
-        "init": file_digest(start_folder / WEIGHTS)[:16] if start_folder else None,
+        "init": start and weights_digest(THREADS.find(init)),
         "data": _describe(train),
         "validation": _describe(held_out),
-        "settings": asdict(chosen),
+        "settings": asdict(replace(defaults, **settings)),
     }
-    if present and present != facts:
-        raise MarsError(
-            f"{out} holds a model with other data or settings. Repeat its command, or choose another --out."
+    with claimed(THREADS, out, facts) as config:
+        if not config:
+            return out
+        config["architecture"] = start.config["architecture"] if start else asdict(Config())
+        network = LinksNetwork(Config(**config["architecture"]), Lexicon(start.weights) if start else _lexicon(train))
+        if start:
+            network.load_arrays(start.weights)
+        task = Linking(network.to(chosen_device), train, held_out)
+        history = train_stages(
+            out, config, [Stage("finetune" if start else "train", tuple(task.sizes))], lambda _: task
         )
-    if (out / WEIGHTS).exists():
-        note(f"{out} is already trained.")
-        return out
-
-    with locked(out):
-        out.mkdir(parents=True, exist_ok=True)
-        write_config(out, facts)
-        torch.set_flush_denormal(True)
-        torch.manual_seed(chosen.seed)
-        network = (TrainableNetwork.of(start) if start else _new_network(train)).to(chosen_device)
-        task, checkpoint = Linking(network, train, held_out), Checkpoint.read(out)
-        stage = Stage("finetune" if start else "train", tuple(task.sizes))
-        trainer = Trainer(task, stage, chosen, checkpoint.at if checkpoint else None)
-        if checkpoint:
-            checkpoint.restore(trainer)
-        trainer.run(partial(save_checkpoint, out))
-
-        model = network.as_model()
-        temperature = _temperature(model, held_out) or (start.temperature if start else 1.0)
-        seen = np.unique(np.array([*(start.seen if start else ()), *(chat.mark for chat in train)], np.uint32))
-        best = max(trainer.at.history, key=lambda entry: entry["criterion"])
-        template = jinja2.Template(TEMPLATE.read_text("utf-8"), trim_blocks=True, keep_trailing_newline=True)
-        write_text(out / CARD, template.render(facts, best=best, temperature=temperature))
-        replace(model, temperature=temperature, facts=facts, seen=seen).save(out)
-        (out / CHECKPOINT).unlink(missing_ok=True)
+        config["temperature"] = _temperature(network.as_model(), held_out) or (
+            start.config["temperature"] if start else 1
+        )
+        documents = (start.documents if start else TrainingDocuments()).adding([marks_of(train)])
+        StoredModel(THREADS, config, network.arrays() | network.lexicon.arrays, history, documents).save(out)
     return out
-
-
-def _facts_in(out: Path) -> dict[str, Any]:
-    try:
-        return read_config(out)["training"]
-    except MarsError:
-        raise MarsError(f"{out} holds something other than a threads model. Choose a new or empty folder.") from None
 
 
 def _read(
@@ -139,11 +111,11 @@ def _describe(chats: Sequence[LabelledChat]) -> dict[str, Any]:
     }
 
 
-def _new_network(train: Sequence[LabelledChat]) -> TrainableNetwork:
+def _lexicon(train: Sequence[LabelledChat]) -> Lexicon:
     languages = defaultdict(list)
     for chat in train:
         languages[chat.language].append(chat.turns)
-    return TrainableNetwork(Config(), Lexicon.fit(languages))
+    return Lexicon.fit(list(languages.values()))
 
 
 def _temperature(model: ThreadsModel, chats: Sequence[LabelledChat]) -> float | None:

@@ -1,23 +1,19 @@
 """A whole log with the model's answers, and the ways to write it out."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
 from mars_corpus.chats import Chats
 from mars_corpus.messages import Message
 from mars_corpus.support.console import printable
-from mars_model.threads.answers import REMEMBERED, Answer
-from mars_model.threads.logs import arrivals_of
+from mars_model.networks.links.answers import Answer
+from mars_model.threader import Threader
 
-if TYPE_CHECKING:
-    from mars_model.threader import Threader
-
-AT_ONCE = 2_000  # messages
+AT_ONCE = 256  # messages
 COLOURS = ("cyan", "green", "yellow", "magenta", "blue", "red", "bright_cyan", "bright_green", "bright_magenta")
 NAMES_WIDTH = 26
 SHOWN_CHARACTERS = 2_000  # of a message, in the terminal
@@ -46,20 +42,14 @@ class Entry(NamedTuple):
 
 
 def entries_of(
-    threader: "Threader", chats: Chats, channels: Iterable[str], participants: Sequence[str]
+    threader: Threader, chats: Chats, channels: Iterable[str], participants: Sequence[str]
 ) -> Iterator[Entry]:
     """Each channel is one room, over all its days."""
     for channel in channels:
-        room, arrivals = threader.room(participants), arrivals_of(chats, channel)
-        earlier: deque[Message] = deque(maxlen=REMEMBERED)  # the latest first
-        count = 0
-        while some := list(islice(arrivals, AT_ONCE)):
-            for arrival, answer in zip(some, room.extend(some), strict=True):
-                distance = None if answer.reply_to is None else count - answer.reply_to
-                parent = earlier[distance - 1] if distance and distance <= len(earlier) else None
-                yield Entry(channel, arrival.message, answer, parent)
-                earlier.appendleft(arrival.message)
-                count += 1
+        room, messages = threader.room(participants), chats.as_typed(channel)
+        while some := list(islice(messages, AT_ONCE)):
+            for (message, _), answer in zip(some, room.extend(some), strict=True):
+                yield Entry(channel, message, answer, room.reader.earlier.get(answer.reply_to))  # type: ignore[arg-type]
 
 
 def terminal_lines(entries: Iterable[Entry]) -> Iterator[str]:

@@ -8,12 +8,13 @@ from typing import Any
 from mars_corpus.errors import MarsError
 from mars_corpus.release import Release
 from mars_corpus.support.console import note
-from mars_model import runs
 from mars_model.data.samples import context_length, load_samples
+from mars_model.embeddings import reopen_embeddings
 from mars_model.models import model_named
 from mars_model.models.devices import choose_device
 from mars_model.models.memory import SMALLER_MODEL, SMALLER_STEPS, explaining_memory
 from mars_model.models.settings import Settings
+from mars_model.store import RUN, StoredModel
 from mars_model.training.methods import Stage, plan_stages
 from mars_model.training.processes import joined_processes
 from mars_model.training.recipes import Recipe, train_recipe
@@ -46,21 +47,22 @@ def train(
     _refuse_foreign_options(model, architecture or {}, settings)
     release, out, chosen_device = Release.open(dataset), Path(out), choose_device(device)
     context = context_length(release, context)
-    init = runs.find_run(init) if init else None
-    present = runs.config_to_resume(out)
-    resumes_format_1 = present is not None and present["format_version"] == 1
-
+    init = RUN.find(init) if init else None
     if init:
-        start = runs.read_config(init)
-        if start["model"] != model or embeddings or architecture:
-            raise MarsError(f"--init {init} decides the model and its vectors. Give --model {start['model']} alone.")
-        stages = _stages_after(init, release, method, source, target, may_widen=not resumes_format_1)
-        architecture = start["architecture"]
-        opened = kind.reopen_embeddings(start["vectors"], init, chosen_device)
+        start = StoredModel.load(RUN, init)
+        if start.config["model"] != model or embeddings or architecture:
+            raise MarsError(
+                f"--init {init} decides the model and its vectors. Give --model {start.config['model']} alone."
+            )
+        stages, architecture = _stages_after(start, release, method, source, target), start.config["architecture"]
+        opened = reopen_embeddings(start.config["vectors"], init, str(chosen_device))
     else:
-        stages = plan_stages(release, method, source, target)
-        opened = kind.open_embeddings(embeddings, chosen_device)
-    if present and present["model"] == model and present["format_version"] < runs.FORMAT_VERSION:
+        stages, opened = plan_stages(release, method, source, target), kind.open_embeddings(embeddings, chosen_device)
+    if (
+        (present := RUN.config_to_replace(out))
+        and present["model"] == model
+        and present["format_version"] < RUN.version
+    ):
         settings = asdict(Settings(**present["settings"])) | settings  # the defaults that it began with
         architecture = present["architecture"] | (architecture or {})
 
@@ -69,9 +71,7 @@ def train(
         joined_processes(chosen_device, accumulate, workers) as processes,
         explaining_memory(f"{SMALLER_STEPS} {SMALLER_MODEL}" if kind.settings.encoder_rate else SMALLER_STEPS),
     ):
-        trained = train_recipe(recipe, PreparedRelease(release, opened, context), out, chosen_device, processes)
-        if not trained and processes.is_first:
-            note(f"{out} is already trained.")
+        train_recipe(recipe, PreparedRelease(release, opened, context), out, chosen_device, processes)
     return out
 
 
@@ -84,26 +84,25 @@ def _refuse_foreign_options(model: str, architecture: dict[str, Any], settings: 
 
 
 def _stages_after(
-    init: Path, release: Release, method: str, source: Sequence[str], target: Sequence[str], may_widen: bool
+    start: StoredModel, release: Release, method: str, source: Sequence[str], target: Sequence[str]
 ) -> list[Stage]:
-    """The method's stages less pre-training. Unless languages were chosen, no data that is new to `init` is lost."""
+    """The method's stages less pre-training. Unless languages were chosen, no data that is new to `start` is lost."""
     chose_languages = bool(source or target)
-    if method == "finetune" and may_widen and not chose_languages and release.require((), "train") == ["en"]:
+    if method == "finetune" and not chose_languages and release.require((), "train") == ["en"]:
         release.require(["en"], "validation")
         return [Stage("finetune", ("en",))]
     first, *later = plan_stages(release, method, source, target)
     if not later:
         return [first]
 
-    seen = runs.read_seen(init)
-    for language in first.languages:
-        if any(language in stage.languages for stage in later):
+    for language in first.sources:
+        if any(language in stage.sources for stage in later):
             continue
         samples = load_samples(release, language, "train")
-        is_new = len(seen.documents_among(samples, with_validation=False)) < len(samples.document_names)
-        if is_new and may_widen and not chose_languages:
-            later = [replace(stage, languages=(language, *stage.languages)) for stage in later]
+        is_new = len(start.documents.among(samples.marks, samples.documents)) < len(samples.document_names)
+        if is_new and not chose_languages:
+            later = [replace(stage, sources=(language, *stage.sources)) for stage in later]
         else:
-            reason = "it is a source and no --target" if is_new else f"{init} has trained on them"
+            reason = "it is a source and no --target" if is_new else "the run of --init has trained on them"
             note(f"The {len(samples):,} samples in {language} are left out: {reason}. --method trgonly uses them.")
     return later

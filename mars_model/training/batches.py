@@ -9,12 +9,12 @@ import numpy as np
 from mars_model.models.settings import Settings
 from mars_model.training.methods import Stage
 
-# Rebalancing thins a language to twice all the others together, and at most to a third of itself.
+# Rebalancing thins a source to twice all the others together, and at most to a third of itself.
 TIMES_THE_OTHERS, MOST_THINNING = 2, 3
 
 
 class Batch(NamedTuple):
-    language: str
+    source: str
     rows: np.ndarray
 
 
@@ -22,24 +22,24 @@ Step = list[Batch]
 
 
 def epoch_steps(stage: Stage, sizes: Mapping[str, int], settings: Settings, random: np.random.Generator) -> list[Step]:
-    def batches(language: str, count: int) -> list[Batch]:
-        size = sizes[language]
+    def batches(source: str, count: int) -> list[Batch]:
+        size = sizes[source]
         passes = [_shuffled_runs(size, settings.neighbours, random) for _ in range(ceil(count / size))]
         cuts = range(settings.batch_size, count, settings.batch_size)
-        return [Batch(language, rows) for rows in np.split(np.concatenate(passes)[:count], cuts)]
+        return [Batch(source, rows) for rows in np.split(np.concatenate(passes)[:count], cuts)]
 
-    if stage.pace:
-        count = max(sizes[language] for language in stage.pace)
-        by_language = [batches(language, count) for language in stage.languages]
-        return [list(step) for step in zip(*by_language, strict=True)]
+    if stage.epoch_of:
+        count = max(sizes[source] for source in stage.epoch_of)
+        by_source = [batches(source, count) for source in stage.sources]
+        return [list(step) for step in zip(*by_source, strict=True)]
 
     steps = []
-    for language in stage.languages:
-        count = sizes[language]
-        others = sum(sizes[other] for other in stage.languages if other != language)
+    for source in stage.sources:
+        count = sizes[source]
+        others = sum(sizes[other] for other in stage.sources if other != source)
         if settings.rebalance and others:
             count = min(count, max(count // MOST_THINNING, TIMES_THE_OTHERS * others))
-        steps += [[batch] for batch in batches(language, count)]
+        steps += [[batch] for batch in batches(source, count)]
     return [steps[at] for at in random.permutation(len(steps))]
 
 

@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor, nn
 
+from mars_model.models.base import Network
 from mars_model.training.processes import ALONE, Processes
 
 HIDDEN, CLIP, LEARNING_RATE = 512, 0.01, 5e-5
 
 
-class Distance(nn.Module):
+class Distance(Network):
     """The sum of Eq. 3 over the pairs, as the critics estimate it."""
 
     def __init__(self, pairs: Sequence[tuple[str, str]], width: int) -> None:

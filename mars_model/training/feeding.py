@@ -15,17 +15,17 @@ from mars_model.training.processes import Processes
 Gather = Callable[[Batch, Sequence[np.ndarray], np.random.Generator], Sequence[Any]]
 
 
-class Portion(NamedTuple):
+class BatchPart(NamedTuple):
     """What one round has of one batch."""
 
-    language: str
+    source: str
     gathered: Any
     weight: float
 
 
 class ReadyStep(NamedTuple):
     seed: int  # for dropout
-    rounds: list[tuple[Portion, ...]]
+    rounds: list[tuple[BatchPart, ...]]
 
 
 @dataclass
@@ -47,7 +47,7 @@ class Feeder(Dataset[ReadyStep]):
             parts = self.processes.parts(len(batch.rows))
             gathered = self.gather(batch, [part.rows for part in parts], random)
             weights = [part.weight for part in parts]
-            by_batch.append([Portion(batch.language, *pair) for pair in zip(gathered, weights, strict=True)])
+            by_batch.append([BatchPart(batch.source, *pair) for pair in zip(gathered, weights, strict=True)])
         return ReadyStep(seed, list(zip(*by_batch, strict=True)))
 
     def in_order(self) -> Iterable[ReadyStep]:

@@ -11,8 +11,8 @@ from mars_corpus.release import Release
 @dataclass(frozen=True)
 class Stage:
     name: str
-    languages: tuple[str, ...]  # trained and validated on
-    pace: tuple[str, ...] = ()  # if set, a step sums a batch of every language, and an epoch is the largest of these
+    sources: tuple[str, ...]  # of batches, by name; in a run they are languages
+    epoch_of: tuple[str, ...] = ()  # if set, a step has a batch of every source, and an epoch is the largest of these
     adversaries: tuple[tuple[str, str], ...] = ()  # (source, target) pairs, each with a critic
 
     @property
@@ -51,6 +51,6 @@ def plan_stages(release: Release, method: str, sources: Sequence[str], targets: 
         raise MarsError(f"{method} needs a target language, and {release.folder} has none. Use --method trgonly.")
     stages = stages_of(method, sources, targets)
     for stage in stages:
-        if not any(release.rows(language, "validation") for language in stage.languages):
-            release.require(stage.languages, "validation")
+        if not any(release.rows(language, "validation") for language in stage.sources):
+            release.require(stage.sources, "validation")
     return stages

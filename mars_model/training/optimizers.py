@@ -1,35 +1,42 @@
-"""Adam for most weights, and Muon for the matrices that a model marks."""
+"""Adam for most weights, and Muon for a network's own matrices."""
 
-from collections.abc import Sequence
+import re
+from collections import defaultdict
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from mars_model.models.base import Network
 from mars_model.models.settings import Settings
 
+NARROWEST_MATRIX = 8
+NO_MATRIX = re.compile(r"^encoder\.|bags\.")  # pretrained weights, and tables of vectors
 MOMENTUM = 0.95
 UPDATE_SIZE = 0.3  # a weight's typical step, as a share of the learning rate; about that of Adam
 NEWTON_SCHULZ_STEPS = 5
 LINEAR, CUBIC, QUINTIC = 3.4445, -4.775, 2.0315  # from Jordan et al., "Muon", 2024
 
 
-def optimizers_for(groups: Sequence[dict[str, Any]], settings: Settings) -> dict[str, torch.optim.Optimizer]:
+def optimizers_for(model: Network, rate: float, settings: Settings) -> dict[str, torch.optim.Optimizer]:
     """By their names in a checkpoint."""
-    adam = torch.optim.AdamW if settings.anneal else torch.optim.Adam
-    others = [group for group in groups if not group.get("muon")]
-    optimizers: dict[str, torch.optim.Optimizer] = {
-        "optimizer": adam(others, weight_decay=settings.weight_decay, fused=True)
-    }
-    if matrices := [group for group in groups if group.get("muon")]:
-        optimizers["muon"] = Muon(matrices, {"weight_decay": settings.weight_decay})
-    return optimizers
+    by_scale: dict[float, list[Tensor]] = defaultdict(list)
+    matrices: list[Tensor] = []
+    for name, weights in model.named_parameters():
+        is_matrix = weights.ndim == 2 and min(weights.shape) >= NARROWEST_MATRIX and not NO_MATRIX.search(name)
+        (matrices if settings.muon and is_matrix else by_scale[model.rate_scale(name, settings)]).append(weights)
+    groups = [{"params": weights, "lr": scale * rate} for scale, weights in by_scale.items()]
+    adam = (torch.optim.AdamW if settings.anneal else torch.optim.Adam)(
+        groups, weight_decay=settings.weight_decay, fused=True
+    )
+    muon = {"muon": Muon(matrices, {"lr": rate, "weight_decay": settings.weight_decay})} if matrices else {}
+    return {"optimizer": adam, **muon}
 
 
 class Muon(torch.optim.Optimizer):
     """Momentum, with each matrix's step made equally long in all its directions.
 
-    torch.optim.Muon works in bfloat16 alone, and on a CPU without that it takes longer than the rest of a step.
+    torch.optim.Muon works in bfloat16 alone, which is slow on a CPU without it. See benchmarks/optimizers.py.
     """
 
     @torch.no_grad()

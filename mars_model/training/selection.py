@@ -8,7 +8,8 @@ import numpy as np
 from torch import Tensor
 
 from mars_corpus.release import Release
-from mars_model.data.samples import CANDIDATES, Inputs, Samples, context_length, load_samples, spread
+from mars_model.chat.inputs import Inputs, spread
+from mars_model.data.samples import CANDIDATES, Samples, context_length, load_samples
 from mars_model.evaluation.inference import choose
 from mars_model.evaluation.metrics import METRICS, hits
 from mars_model.models.base import Model
@@ -18,7 +19,7 @@ from mars_model.training.batches import Batch
 from mars_model.training.trainer import Validation
 
 FALSE = CANDIDATES - 1  # responses of a sample
-TELLING_SAMPLES = 100  # a language with fewer validation samples has less say in which epoch is kept
+FULL_WEIGHT_SAMPLES = 100  # a language with fewer validation samples is weighted less in choosing the epoch
 
 
 class Split(NamedTuple):
@@ -44,7 +45,7 @@ class PreparedRelease:
         return {one: self.split(model, one, name) for one in languages if self.release.rows(one, name)}
 
 
-class Exercise(NamedTuple):
+class SelectionBatch(NamedTuple):
     """A part of a batch. Each row's true response is its first."""
 
     inputs: Inputs
@@ -52,7 +53,7 @@ class Exercise(NamedTuple):
     addressee: np.ndarray
 
 
-class Exercises:
+class SelectionBatches:
     """The host's side of training."""
 
     def __init__(self, model: Model, train: dict[str, Split], protocol: str, neighbours: int) -> None:
@@ -60,28 +61,28 @@ class Exercises:
         self.run = neighbours if self.count > 1 else 1
         self.false = {language: FalseResponses(split.samples, protocol) for language, split in train.items()}
 
-    def __call__(self, batch: Batch, parts: Sequence[np.ndarray], random: np.random.Generator) -> list[Exercise]:
-        samples, prepared = self.train[batch.language]
-        responses = self.false[batch.language].draw(batch.rows, self.count, self.run, random)
-        exercises = []
+    def __call__(self, batch: Batch, parts: Sequence[np.ndarray], random: np.random.Generator) -> list[SelectionBatch]:
+        samples, prepared = self.train[batch.source]
+        responses = self.false[batch.source].draw(batch.rows, self.count, self.run, random)
+        batches = []
         for part in parts:
             rows = batch.rows[part]
             inputs, gathered = self.gather(samples.inputs.take(rows, responses[part]), prepared)
-            exercises.append(Exercise(inputs, gathered, samples.addressee[rows].astype(np.int64)))
-        return exercises
+            batches.append(SelectionBatch(inputs, gathered, samples.addressee[rows].astype(np.int64)))
+        return batches
 
 
 class Selection:
     def __init__(self, model: Model, data: PreparedRelease, languages: tuple[str, ...], settings: Settings) -> None:
         self.model, train = model, data.splits(model, languages, "train")
         self.sizes = {language: len(split.samples) for language, split in train.items()}
-        self.gather = Exercises(model, train, data.release.manifest["options"]["protocol"], settings.neighbours)
+        self.gather = SelectionBatches(model, train, data.release.manifest["options"]["protocol"], settings.neighbours)
         self.validation = {
             language: Split(samples.take(spread(len(samples), settings.validation_samples)), prepared)
             for language, (samples, prepared) in data.splits(model, languages, "validation").items()
         }
 
-    def loss(self, gathered: Exercise) -> tuple[Tensor, Tensor | None]:
+    def loss(self, gathered: SelectionBatch) -> tuple[Tensor, Tensor | None]:
         model = self.model
         with mixed_precision(model.device):
             output = model(gathered.inputs, gathered.gathered)
@@ -95,7 +96,7 @@ class Selection:
                 for size, choices in choose(self.model, samples, prepared).items()
                 for metric, rate in zip(METRICS, hits(samples, choices, size).mean(0), strict=True)
             }
-        weights = [min(len(samples), TELLING_SAMPLES) for samples, _ in self.validation.values()]
+        weights = [min(len(samples), FULL_WEIGHT_SAMPLES) for samples, _ in self.validation.values()]
         of_2 = float(np.average([result["adr_res_2"] for result in results.values()], weights=weights))
         of_10 = float(np.average([result["adr_res_10"] for result in results.values()], weights=weights))
         return Validation((of_2 + of_10) / 2, f"ADR-RES {of_2:.1f} / {of_10:.1f}", results)

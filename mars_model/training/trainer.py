@@ -17,7 +17,7 @@ from mars_model.models.base import Network
 from mars_model.models.settings import Settings
 from mars_model.training.batches import Step, epoch_steps
 from mars_model.training.critics import Critics
-from mars_model.training.feeding import Feeder, Gather, Portion, ReadyStep
+from mars_model.training.feeding import BatchPart, Feeder, Gather, ReadyStep
 from mars_model.training.methods import Stage
 from mars_model.training.optimizers import optimizers_for
 from mars_model.training.processes import ALONE, Processes
@@ -31,7 +31,7 @@ FOR_EPOCH, FOR_STEP = 1, 2  # keep their random streams apart
 class Validation(NamedTuple):
     criterion: float  # the weights with the highest are kept
     summary: str
-    results: dict[str, dict[str, float]]  # by language, then metric
+    results: dict[str, dict[str, float]]  # by source, then metric
 
 
 class Task(Protocol):
@@ -42,7 +42,7 @@ class Task(Protocol):
 
     @property
     def sizes(self) -> Mapping[str, int]:
-        """Training samples, by language."""
+        """Training samples, by the name of their source, such as a language."""
 
     @property
     def gather(self) -> Gather:
@@ -77,16 +77,18 @@ class Trainer:
         self.total = min(self.total, settings.max_steps or self.total)
 
         rate = settings.transfer_rate if stage.transfers else settings.learning_rate
-        self.optimizers = optimizers_for(model.parameter_groups(rate, settings), settings)
+        self.optimizers = optimizers_for(model, rate, settings)
         first = self._steps_taken()
-        self.schedulers = [LambdaLR(one, lambda taken: self._rate(first + taken)) for one in self.optimizers.values()]
+        self.schedulers = [
+            LambdaLR(one, lambda taken: self._learning_rate_scale(first + taken)) for one in self.optimizers.values()
+        ]
         self.objective = processes.sharing_gradients(_Objective(task))
 
         torch.manual_seed(self._random().integers(2**63))
         self.critics = None
         if stage.adversaries:
             self.critics = Critics(stage.adversaries, model.feature_width, model.device, processes)
-        self.best = _on_host(model)
+        self.best = model.arrays()
 
     def steps(self, epoch: int) -> list[Step]:
         return epoch_steps(self.stage, self.task.sizes, self.settings, self._random(FOR_EPOCH, epoch))
@@ -94,9 +96,9 @@ class Trainer:
     def run(self, checkpoint: Callable[["Trainer"], None]) -> None:
         """Train on from `at`, and leave the model with the weights that validated best."""
         while self._steps_taken() - self._unvalidated() < self.total and self._without_gain() < self.settings.patience:
-            self._stretch(checkpoint)
+            self._train_to_validation(checkpoint)
             checkpoint(self)
-        self.model.load_state_dict(self.best)
+        self.model.load_arrays(self.best)
 
     def feeder(self, steps: Sequence[Step], first: int) -> Feeder:
         """`first` is the number of the first of these steps within the stage."""
@@ -108,10 +110,10 @@ class Trainer:
         torch.manual_seed(ready.seed)
         self.model.zero_grad()
         task_losses = []
-        for number, portions in enumerate(ready.rounds):
+        for number, parts in enumerate(ready.rounds):
             with self.processes.in_round(number, self.objective):
-                loss, features = self.objective(portions)
-                task_losses.append(loss.detach() / len(portions))
+                loss, features = self.objective(parts)
+                task_losses.append(loss.detach() / len(parts))
                 if self.critics:
                     if number == 0:
                         self.critics.improve(features, self.settings.critic_steps)
@@ -124,14 +126,13 @@ class Trainer:
             scheduler.step()
         return torch.stack(task_losses).sum()
 
-    def _stretch(self, checkpoint: Callable[["Trainer"], None]) -> None:
-        """Up to the next validation."""
+    def _train_to_validation(self, checkpoint: Callable[["Trainer"], None]) -> None:
         at = self.at
         epoch = self.steps(at.epoch)[: self.total - at.epoch * self.per_epoch]
         start = at.step - self._unvalidated()
         stop = min(start + (self.settings.validate_every or len(epoch)), len(epoch))
         steps = epoch[at.step : stop]
-        label = f"{self.stage.name} {','.join(self.stage.languages)}, epoch {at.epoch + 1}"
+        label = f"{self.stage.name} {','.join(self.stage.sources)}, epoch {at.epoch + 1}"
         if self.settings.validate_every:
             label += f" to step {stop:,} of {len(epoch):,}"
 
@@ -169,7 +170,7 @@ class Trainer:
         )
         verdict = validation.summary
         if not self._without_gain():
-            self.best = _on_host(self.model)
+            self.best = self.model.arrays()
             verdict += " (best)"
         if self.processes.is_first:
             note(f"{label}: loss {loss:.3f}, validation {verdict}, {speed:,.0f} samples/s")
@@ -181,8 +182,7 @@ class Trainer:
     def _steps_taken(self) -> int:
         return self.at.epoch * self.per_epoch + self.at.step
 
-    def _rate(self, step: int) -> float:
-        """As a share of the full learning rate."""
+    def _learning_rate_scale(self, step: int) -> float:
         done = (step + 0.5) / self.total
         return min(done / WARM_UP, 1) * (1 - done) if self.settings.anneal else 1
 
@@ -193,7 +193,7 @@ class Trainer:
 
     def _random(self, *more: int) -> np.random.Generator:
         # joint and wgan see the same batches, so that they differ by the critics alone.
-        name = "joint" if self.stage.pace else self.stage.name
+        name = "joint" if self.stage.epoch_of else self.stage.name
         return np.random.default_rng([self.settings.seed, zlib.crc32(name.encode()), *more])
 
 
@@ -204,14 +204,9 @@ class _Objective(nn.Module):
         super().__init__()
         self.model, self.task = task.model, task
 
-    def forward(self, portions: Sequence[Portion]) -> tuple[Tensor, dict[str, Tensor | None]]:
+    def forward(self, parts: Sequence[BatchPart]) -> tuple[Tensor, dict[str, Tensor | None]]:
         losses, features = [], {}
-        for portion in portions:
-            loss, features[portion.language] = self.task.loss(portion.gathered)
-            losses.append(portion.weight * loss)
+        for part in parts:
+            loss, features[part.source] = self.task.loss(part.gathered)
+            losses.append(part.weight * loss)
         return torch.stack(losses).sum(), features
-
-
-def _on_host(model: Network) -> dict[str, Tensor]:
-    """A copy of the weights that takes none of a GPU's memory."""
-    return {name: tensor.to("cpu", copy=True) for name, tensor in model.state_dict().items()}

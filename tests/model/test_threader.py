@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
+from mars_model.threads.model import SHIPPED
 
 from mars_corpus.errors import MarsError
 from mars_model import Threader
 from mars_model.threads import answers, page
-from mars_model.threads.model import SHIPPED
 from tests.support import formats
 from tests.support.commands import previewed, refuses, succeeds
 from tests.support.logs import conversation, tree, typed, write, write_day

@@ -1,5 +1,6 @@
 """The dynamic model of Ouchi and Tsuboi (2016), which the paper uses: each agent is the state of a GRU."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,13 +9,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from mars_model.data.samples import Inputs
-from mars_model.embeddings.pieces import EncoderVectors
+from mars_model.chat.inputs import Inputs
+from mars_model.embeddings import open_vectors
 from mars_model.embeddings.vectors import Vectors, words_of
-from mars_model.models.base import IMPOSSIBLE, Gatherer, Output
+from mars_model.models.base import IMPOSSIBLE, Gatherer, Model, Output
 from mars_model.models.dynamic.prefix_gru import END, PrefixGRU
-from mars_model.models.frozen import FrozenVectorModel
 
+DEFAULT_ENCODER = "sentence-transformers/distiluse-base-multilingual-cased-v2"
 LOWEST_STATE = -1  # a GRU's states are above it
 
 
@@ -23,10 +24,9 @@ class Words(NamedTuple):
     vectors: np.ndarray  # [vocabulary, width]
 
 
-class Dynamic(FrozenVectorModel):
+class Dynamic(Model):
+    embeddings: Vectors
     false_responses = 1
-    pieces = EncoderVectors
-    default_encoder = "sentence-transformers/distiluse-base-multilingual-cased-v2"
 
     @dataclass(frozen=True)
     class Config:
@@ -43,9 +43,8 @@ class Dynamic(FrozenVectorModel):
         self.to_response = nn.Linear(self.feature_width, config.state, bias=False)
 
     @classmethod
-    def system_name(cls, name: str, method: str) -> str:
-        """The paper's tables name the method alone."""
-        return method
+    def open_embeddings(cls, names: Sequence[str], device: torch.device) -> Vectors:
+        return open_vectors(names or [DEFAULT_ENCODER], "sentence", str(device))
 
     def prepare(self, inputs: Inputs) -> Words:
         vocabulary = {"": 0}

@@ -1,4 +1,4 @@
-"""`ranker`'s network over a fine-tuned encoder, with a meeting of the responses' and the context's tokens.
+"""`ranker`'s network over a fine-tuned encoder, with attention from the responses' tokens to the context's.
 
 The encoder reads each distinct message of a batch once and alone. So ten candidates, and neighbouring samples, share
 all the work on their context, and a context may have more tokens than the encoder has positions.
@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,17 +16,16 @@ from torch import Tensor
 from torch.nn.functional import embedding, normalize
 
 from mars_corpus.errors import MarsError
-from mars_model.data.samples import Inputs, spread
+from mars_model.chat.inputs import Inputs, spread
 from mars_model.embeddings.transformer import Transformer
 from mars_model.models.base import Gatherer, Output
-from mars_model.models.encoder.meeting import Meeting, in_a_row
+from mars_model.models.encoder.attention import CrossAttention, in_a_row
 from mars_model.models.memory import SMALLER_MODEL, SMALLER_STEPS, require_memory
-from mars_model.models.ranker.config import RankingConfig
-from mars_model.models.ranker.gathering import Gathered, Gathering
-from mars_model.models.ranker.ranking import Ranking
+from mars_model.models.ranker import DEFAULT_ENCODER, Ranking
 from mars_model.models.settings import Settings
+from mars_model.networks.ranker.config import RankingConfig
+from mars_model.networks.ranker.gathering import Gathered, Gathering
 
-DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # Texts are encoded in groups of like length. Padding costs a CPU more than a call does, and a GPU less.
 CPU_LENGTHS, GPU_LENGTHS = (6, 9, 12, 16, 21, 28, 36, 48), (24,)
 CENTRE_TEXTS = 64  # of each language
@@ -57,17 +55,18 @@ class Encoder(Ranking):
         encoder_layers: int | None = None  # the first so many, or all
         second_network: bool = False
         tokens: int = 64  # of a message
-        meeting_width: int = 128
-        meeting_layers: int = 1
+        attention_width: int = 128
+        attention_layers: int = 1
 
     def __init__(self, embeddings: Transformer, config: Config) -> None:
         require_memory(FLOAT * embeddings.size(config.encoder_layers), embeddings.name, SMALLER_MODEL)
         width = embeddings.shape.hidden_size
-        meeting = Meeting(width, config.meeting_width, config.width, config.meeting_layers)
-        super().__init__(embeddings, config, width, meeting.evidence_width)
-        self.meeting, self.encoder = meeting, embeddings.load(config.encoder_layers)
+        super().__init__(embeddings, config)
+        self.cross_attention = CrossAttention(width, config.attention_width, config.width, config.attention_layers)
+        self.encoder = embeddings.load(config.encoder_layers)
         self.centre: Tensor
         self.register_buffer("centre", torch.zeros(width))
+        self.make_weights()
 
     @classmethod
     def open_embeddings(cls, names: Sequence[str], device: torch.device) -> Transformer:
@@ -75,18 +74,11 @@ class Encoder(Ranking):
             raise MarsError("--model encoder takes one --encoder, by its name on the Hub or its folder, and no files.")
         return Transformer(names[0] if names else DEFAULT_ENCODER)
 
-    @classmethod
-    def reopen_embeddings(cls, config: dict[str, Any], run: Path, device: torch.device) -> Transformer:
-        return Transformer(config["encoder"], config["revision"])
-
-    def parameter_groups(self, rate: float, settings: Settings) -> list[dict[str, Any]]:
+    def rate_scale(self, name: str, settings: Settings) -> float:
         """A later stage lowers the encoder's rate in step with the rest."""
-        pretrained = set(self.encoder.parameters())
-        groups = super().parameter_groups(rate, settings)
-        for group in groups:
-            group["params"] = [weights for weights in group["params"] if weights not in pretrained]
-        share = (settings.encoder_rate or settings.learning_rate) / settings.learning_rate
-        return [*groups, {"params": list(self.encoder.parameters()), "lr": share * rate}]
+        if name.startswith("encoder."):
+            return (settings.encoder_rate or settings.learning_rate) / settings.learning_rate
+        return super().rate_scale(name, settings)
 
     def fit(self, training: Sequence[Inputs]) -> None:
         """A pretrained encoder's vectors all point much the same way, so their mean is taken off."""
@@ -101,7 +93,7 @@ class Encoder(Ranking):
         return self.embeddings.tokens(inputs.texts, self.config.tokens)
 
     def gatherer(self) -> Gatherer:
-        return Gathering(self.config, self.rarity.table, partial(_tokens, self.embeddings, self.config.tokens))
+        return Gathering(self.config, self.rarity.ngrams, partial(self.embeddings.more_tokens, self.config.tokens))
 
     def forward(self, inputs: Inputs, prepared: Gathered) -> Output:
         is_read = np.isin(np.arange(len(inputs.texts)), np.hstack([inputs.context, inputs.responses]))
@@ -112,7 +104,8 @@ class Encoder(Ranking):
         tokens, meaning = self._encode(prepared.content, lengths)
         starts = lengths.cumsum() - lengths
         context, responses = (in_a_row(texts, starts, lengths) for texts in (inputs.context, inputs.responses))
-        return self.rank(inputs, prepared, meaning, partial(self.meeting, tokens, context, responses, self.tensor))
+        attend = partial(self.cross_attention, tokens, context, responses, self.tensor)
+        return self.rank(inputs, prepared, meaning, attend)
 
     def _encode(self, tokens: pa.LargeListArray, lengths: np.ndarray) -> tuple[Tensor, Tensor]:
         """[tokens + 1, width] the first `lengths` tokens of each text in a row, and [texts, width] their directions."""
@@ -143,17 +136,6 @@ class Encoder(Ranking):
         layers = self.config.encoder_layers or shape.num_hidden_layers
         kept = FLOAT * KEPT_FOR_BACKWARD * shape.hidden_size * layers * tokens
         require_memory(weights + kept, f"A step with {tokens:,} tokens", SMALLER_STEPS)
-
-
-def _tokens(
-    encoder: Transformer,
-    most: int,
-    prepared: pa.LargeListArray,
-    numbers: np.ndarray,
-    more: Sequence[str],
-    language: str,
-) -> pa.LargeListArray:
-    return pa.concat_arrays([prepared.take(numbers), encoder.tokens(more, most)])
 
 
 def _of_like_length(lengths: np.ndarray, edges: Sequence[int]) -> list[np.ndarray]:

@@ -4,7 +4,6 @@ from itertools import groupby
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
-
 from mars_model.data.ngrams import BASE, BITS, LETTER_SIZES, MIX, SHAPE_SIZES, ngram_sets, shape_of
 
 

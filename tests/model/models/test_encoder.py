@@ -13,11 +13,11 @@ import torch
 import transformers
 from hypothesis import given
 from hypothesis import strategies as st
+from mars_model.models.encoder.meeting import in_a_row
 from safetensors.torch import load_file, save_file
 
 from mars_model import Selector, runs
 from mars_model.models import Encoder
-from mars_model.models.encoder.meeting import in_a_row
 from mars_model.training.methods import Stage
 from mars_model.training.selection import PreparedRelease, Selection
 from mars_model.training.trainer import Trainer

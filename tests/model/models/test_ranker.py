@@ -2,8 +2,8 @@
 
 import pytest
 import torch
-
 from mars_model.data.conversations import as_inputs, read_conversation
+
 from mars_model.models import Ranker
 from tests.support.logs import write
 from tests.support.models import CPU

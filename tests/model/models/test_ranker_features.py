@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from mars_model.models.ranker.features import Context, Naming
 
 from mars_model.data.samples import NOBODY, OUTSIDER
 from mars_model.models.ranker import features
-from mars_model.models.ranker.features import Context, Naming
 
 ME, ANN, BOB = range(3)
 # bob, to me; I, to bob, naming ann; ann, to someone who is not here; ann, naming me, on the next day.

@@ -4,12 +4,12 @@ import numpy as np
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import sparse
-
 from mars_model.data.conversations import as_inputs, read_conversation
-from mars_model.data.samples import NOBODY
 from mars_model.models.ranker.coverage import coverage
 from mars_model.models.ranker.relations import Relations, related_texts
+from scipy import sparse
+
+from mars_model.data.samples import NOBODY
 
 IDFS, BANDS = np.array([1.0, 2.0, 3.0, 7.0, 10.0]), [0, 0, 1, 3, 4]  # of five n-grams
 

@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 import torch
-
-from mars_corpus.messages import Message
 from mars_model.threads.answers import Answers
 from mars_model.threads.features import CHOICES, see
-from mars_model.threads.measures import link_measures
 from mars_model.threads.model import SHIPPED, LinkReader, ThreadsModel
 from mars_model.threads.network import links_among_choices
-from mars_model.threads.task import TrainableNetwork
 from mars_model.threads.turns import PADDING, WINDOW, TurnMaker
+
+from mars_corpus.messages import Message
+from mars_model.threads.measures import link_measures
+from mars_model.threads.task import TrainableNetwork
 from tests.support.logs import conversation
 
 TURNS = list(map(TurnMaker(), (Message(0, time, by, text, to) for time, by, to, text in conversation(length=150))))

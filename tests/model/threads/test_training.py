@@ -2,9 +2,9 @@ import json
 from pathlib import Path
 
 import pytest
+from mars_model.threads.model import WEIGHTS
 
 from mars_model.threads import training
-from mars_model.threads.model import WEIGHTS
 from mars_model.training import trainer
 from tests.support import formats
 from tests.support.commands import refuses, succeeds

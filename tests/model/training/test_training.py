@@ -10,13 +10,13 @@ import numpy as np
 import psutil
 import pytest
 import torch
+from mars_model.runs.tensors import read_tensors, write_tensors
 from safetensors.torch import load_file
 
 from mars_model import runs
 from mars_model.data.samples import load_samples
 from mars_model.models import Ranker
 from mars_model.models.settings import Settings
-from mars_model.runs.tensors import read_tensors, write_tensors
 from mars_model.training import recipes, train, trainer
 from mars_model.training.batches import epoch_steps
 from mars_model.training.methods import Stage

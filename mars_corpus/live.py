@@ -1,0 +1,81 @@
+"""Chat as it arrives: a document's masks and addresses, from what has been said so far alone."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+
+from mars_corpus.documents.addresses import Roster, mentions_in, platform_address
+from mars_corpus.documents.document import clean
+from mars_corpus.documents.masks import mask_all
+from mars_corpus.documents.words import frequency, personal_names
+from mars_corpus.errors import MarsError
+from mars_corpus.messages import Message
+
+__all__ = ["LiveChat", "clean", "day_and_time", "frequency", "personal_names"]
+
+REMEMBERED_PEOPLE = 5_000
+
+
+class LiveChat:
+    """`participants` can be addressed before they speak, and are never forgotten."""
+
+    def __init__(self, participants: Sequence[str] = ()) -> None:
+        self._invited = {name.lower(): name for name in map(_nick, participants)}
+        self.participants = list(self._invited.values())
+        self._people: OrderedDict[str, str] = OrderedDict()  # each one's spelling, the latest speaker last
+        self._aliases: dict[str, Sequence[str]] = {}
+        self._roster = Roster(self.participants, self._aliases)
+
+    def read(self, message: Message) -> tuple[Message, list[str]]:
+        """The message as a release would store it. If that gives it no addressee, also the others whom it mentions."""
+        speaker, addressee = self.spelling(message.speaker), self.spelling(message.addressee or "") or None
+        message = message._replace(speaker=speaker, addressee=addressee, text=_masked(clean(message.text)))
+        found = platform_address(message, self._roster)
+        if found.text != message.text:
+            found = found._replace(text=_masked(found.text))
+        mentions = [] if found.addressee else mentions_in(message, self._roster)
+        return found, [mention.person for mention in mentions if mention.person != speaker]
+
+    def spelling(self, name: str) -> str:
+        """The first that the chat has seen, in any letter case."""
+        name = _nick(name)
+        return self._invited.get(name.lower()) or self._people.get(name.lower(), name)
+
+    def meet(self, name: str, aliases: Sequence[str] = ()) -> None:
+        """From now on this person can be addressed, also by their other names."""
+        name = self.spelling(name)
+        if name.lower() in self._people:
+            self._people.move_to_end(name.lower())
+            return
+        if len(self._people) >= 2 * REMEMBERED_PEOPLE:
+            self._forget_the_silent()
+        self._people[name.lower()], self._aliases[name] = name, aliases
+        self._roster.add([name])
+
+    def _forget_the_silent(self) -> None:
+        while len(self._people) > REMEMBERED_PEOPLE:
+            del self._aliases[self._people.popitem(last=False)[1]]
+        self._roster = Roster([*self.participants, *self._people.values()], self._aliases)
+
+
+def day_and_time(written: str) -> tuple[str | None, str]:
+    """YYYY-MM-DD and HH:MM, of one time as a table may have it. Either is empty where it is not given."""
+    if not (written := written.strip()):
+        return None, ""
+    from mars_corpus.readers.days import clock_of, day_of
+    from mars_corpus.readers.times import TimeColumn
+
+    try:
+        time = TimeColumn(lambda: ()).parse(written)
+    except ValueError as error:
+        raise MarsError(f"The time {written!r:.50} {error}. Write it as 18:05 or 2024-01-31 18:05.") from None
+    return day_of(time), clock_of(time)
+
+
+def _nick(name: str) -> str:
+    """`@ann` is ann."""
+    name = clean(name)
+    return name.removeprefix("@") or name
+
+
+def _masked(text: str) -> str:
+    return mask_all([text])[0]  # which is quicker than `mask` for a text that needs none

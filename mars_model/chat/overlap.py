@@ -1,0 +1,77 @@
+"""The n-grams of several texts together, and how much those texts share."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from mars_model.chat.ngrams import BITS, KINDS, NGRAMS, distinct
+from mars_model.chat.texts import Description
+
+KIND_BOUNDS = np.arange(len(KINDS) + 1) << BITS
+
+
+class Bag(NamedTuple):
+    """Rows of a table of vectors, to be weighted and summed for each text."""
+
+    rows: np.ndarray
+    weights: np.ndarray
+    bounds: np.ndarray  # [texts + 1]
+
+
+class Ngrams(NamedTuple):
+    """An entry is one n-gram of one text."""
+
+    texts: int
+    owners: np.ndarray  # each entry's text
+    ngrams: np.ndarray
+    idfs: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def of(cls, texts: Sequence[Description]) -> "Ngrams":
+        ngrams, idfs, weights, _ = zip(*texts, strict=True)
+        owners = np.arange(len(texts)).repeat(list(map(len, ngrams)))
+        return cls(len(texts), owners, np.concatenate(ngrams), np.concatenate(idfs), np.concatenate(weights))
+
+    @property
+    def kinds(self) -> np.ndarray:
+        return self.ngrams >> BITS
+
+    def bag(self, chosen: np.ndarray, rows: np.ndarray) -> Bag:
+        """Of the `chosen` entries, which have these `rows`. Each weighs one over the root of its text's number."""
+        owners = self.owners[chosen]
+        counts = np.bincount(owners + 1, minlength=self.texts + 1)
+        return Bag(rows[chosen], counts[owners + 1].astype(np.float32) ** -0.5, counts.cumsum())
+
+    def matrix(self, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """[texts, columns] The `values` of the entries whose n-gram is among `columns`."""
+        matrix = np.zeros((self.texts, len(columns)), np.float32)
+        if len(columns):
+            # Only `columns` are written, so any other n-gram gets a random place, which the comparison rejects.
+            table = np.empty(NGRAMS, np.int32)
+            table[columns] = np.arange(len(columns))
+            places = table.take(self.ngrams)
+            found = (columns.take(places, mode="clip") == self.ngrams).nonzero()[0]
+            matrix[self.owners[found], places[found]] = values[found]
+        return matrix
+
+
+def cosines(texts: Ngrams, others: Ngrams) -> np.ndarray:
+    """[KINDS, texts, others]"""
+    return _products(texts, texts.weights, others, others.weights)
+
+
+def share_found(names: Ngrams, texts: Ngrams) -> np.ndarray:
+    """[KINDS, texts, names] The share of each name's n-grams that each text has, squared to play down chance."""
+    return _products(names, names.weights**2, texts, np.ones_like(texts.weights)).mT ** 2
+
+
+def _products(first: Ngrams, first_values: np.ndarray, second: Ngrams, second_values: np.ndarray) -> np.ndarray:
+    """[KINDS, first, second] It is quickest where the first has fewer n-grams."""
+    columns = distinct(first.ngrams)
+    left = first.matrix(columns, first_values)
+    right = left if second_values is first_values else second.matrix(columns, second_values)
+    bounds = columns.searchsorted(KIND_BOUNDS).tolist()
+    return np.array([left[:, start:stop] @ right[:, start:stop].T for start, stop in pairwise(bounds)])

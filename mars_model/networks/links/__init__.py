@@ -1,0 +1,1 @@
+"""The threads model: which earlier message each message replies to."""

@@ -1,0 +1,169 @@
+"""How each new message stands to each message in the window before it. Nothing here looks ahead.
+
+Shapes: M messages, of which the last N are new; P people; K choices. Choice 0 is the message itself, which stands for
+starting a thread, and choice k is the k-th message before it. "I" said the new message, and "they" said the choice.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mars_model.chat.features import Features, log_scaled, stack
+from mars_model.chat.names import SHORTEST_PART
+from mars_model.chat.ngrams import KINDS, LETTERS, WORDS
+from mars_model.chat.overlap import Ngrams, cosines, share_found
+from mars_model.chat.turns import Turn
+from mars_model.networks.links.messages import NAME_EDGES, Described
+
+WINDOW = 60  # earlier messages that one can reply to
+CHOICES = WINDOW + 1
+PADDING = Turn("", None, "", "")  # stands before a chat's start
+DISTANCE = np.arange(CHOICES)[None]
+IS_EARLIER = DISTANCE > 0
+IS_BETWEEN = IS_EARLIER & (DISTANCE < DISTANCE.T)  # [K, K] a column's message is between a row's and the new one
+ANY_OVERLAP_SCALE = 10  # of a cosine, so that it saturates at the least overlap
+LONGEST_WAIT = 3_000  # minutes
+
+
+class Pairs(NamedTuple):
+    features: np.ndarray  # [N, K, features]
+    same_speaker: np.ndarray  # [N, K, K] among the choices
+    is_possible: np.ndarray  # [N, K]
+
+
+def choices_of(new: int) -> np.ndarray:
+    """[N, K] Each choice's place among the M messages."""
+    return np.arange(WINDOW, WINDOW + new)[:, None] - DISTANCE
+
+
+def compare(messages: Sequence[Described]) -> Pairs:
+    """The first WINDOW messages are not new."""
+    turns, texts, openings, nicks, first_words, last_words, topics = zip(*messages, strict=True)
+    people = {turn.speaker: nick for turn, nick in zip(turns, nicks, strict=True)}
+    numbers: dict[str | None, int] = {name: number for number, name in enumerate(people)}
+    choices = choices_of(len(turns) - WINDOW)
+    speakers = np.array([numbers[turn.speaker] for turn in turns])[choices]
+    addressees = np.array([numbers.setdefault(one.addressee, len(numbers)) if one.addressee else -1 for one in turns])
+    same_speaker = speakers[:, :, None] == speakers[:, None]
+
+    said, names = Ngrams.of(texts), Ngrams.of(list(people.values()))
+    in_texts, in_openings = share_found(names, said), share_found(names, Ngrams.of(openings))
+    opens_with, ends_with = np.split(_is_nick(first_words + last_words, list(people)), 2)
+    naming = {  # [M, P] How far each message names each person.
+        "addresses": addressees[:, None] == np.arange(len(people)),
+        "names": in_texts[WORDS],
+        "nearly_names": in_texts[LETTERS],
+        "opens_nearly_with": in_openings[LETTERS],
+        "opens_with": opens_with,
+        "ends_with": ends_with,
+    }
+    alike = dict(zip(KINDS, cosines(Ngrams.of(texts[WINDOW:]), said), strict=True))  # [N, M]
+    alike["topics"] = np.array(topics[WINDOW:]) @ np.array(topics).T
+    features = {
+        **time_features(np.array([turn.minute for turn in turns])[choices]),
+        **speaker_features(same_speaker),
+        **address_features(naming, speakers, addressees[choices], choices),
+        **overlap_features(alike, choices),
+    }
+    return Pairs(stack(features), same_speaker, speakers != numbers.get(PADDING.speaker, -1))
+
+
+def time_features(minutes: np.ndarray) -> Features:
+    """[N, K] How long ago each choice was."""
+    wait = minutes[:, :1] - minutes
+    is_timed = np.isfinite(wait)
+    wait = np.where(is_timed, np.minimum(wait, LONGEST_WAIT), 0)
+    return {
+        "is_itself": DISTANCE == 0,
+        "is_last": DISTANCE == 1,
+        "recency": IS_EARLIER / np.maximum(DISTANCE, 1) ** 0.5,
+        "distance": log_scaled(DISTANCE),
+        "has_no_time": ~is_timed,
+        "in_the_same_minute": is_timed & (wait == 0),
+        "minutes_ago": log_scaled(wait),
+        "freshness": is_timed / (1 + wait / 3),
+        "pause_before_mine": log_scaled(wait[:, 1:2]),
+    }
+
+
+def speaker_features(same_speaker: np.ndarray) -> Features:
+    """[N, K] Who has spoken since each choice."""
+    mine = same_speaker[:, 0] & IS_EARLIER
+    theirs_since = (same_speaker & IS_BETWEEN).sum(2, dtype=np.uint8)
+    mine_since = mine.cumsum(1) - mine
+    is_their_last = IS_EARLIER & (theirs_since == 0)
+    speakers_since = log_scaled(is_their_last.cumsum(1))
+    return {
+        "mine": mine,
+        "my_last": mine & is_their_last,
+        "their_last": is_their_last,
+        "their_last_but_one": theirs_since == 1,
+        "theirs_since": log_scaled(theirs_since),
+        "their_messages": log_scaled(same_speaker.sum(2, dtype=np.uint8)),
+        "after_my_last": mine_since == 0,
+        "mine_since": log_scaled(mine_since),
+        "speakers_since": speakers_since,
+        "follows_mine": np.concatenate([mine[:, 1:], mine[:, :1]], 1),
+        "people": speakers_since[:, -1:],
+    }
+
+
+def address_features(naming: Features, speakers: np.ndarray, addressees: np.ndarray, choices: np.ndarray) -> Features:
+    """[N, K] Who has addressed or named whom. To call someone is to do either."""
+    row, new, me = np.arange(len(choices))[:, None], choices[:, :1], speakers[:, :1]
+    mine, others = (speakers == me) & IS_EARLIER, speakers != me
+    ways = np.array(list(naming.values()), np.float32)
+    said_by = speakers[..., None] == np.arange(ways.shape[2])  # [N, K, P], as are the calls
+    calls = np.maximum.reduce([naming[way] for way in ("addresses", "names", "opens_with", "ends_with")])[choices]
+    calls = calls * (said_by.any(1, keepdims=True) & ~said_by)
+    i_call_them, calls_me = calls[row, 0, speakers], calls[row, DISTANCE, me]
+
+    def so_far(combine: np.ufunc, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """[N, K] For each choice's speaker, combined over the messages since that choice, and over all."""
+        running = combine.accumulate(values * IS_EARLIER.T, 1)
+        return running[row, np.maximum(DISTANCE - 1, 0), speakers], running[row, -1, speakers]
+
+    i_called_them_since, i_have_called_them = so_far(np.maximum, calls * mine[..., None])
+    they_called_me_since, they_have_called_me = so_far(np.maximum, said_by * calls_me[..., None])
+    return {
+        **dict(zip([f"mine_{way}_them" for way in naming], ways[:, new, speakers] * others, strict=True)),
+        **dict(zip([f"theirs_{way}_me" for way in naming], ways[:, choices, me] * others, strict=True)),
+        "mine_calls_someone": i_call_them.max(1, keepdims=True),
+        "theirs_calls_another": (calls * ~said_by[:, :1]).max(2),
+        "both_call_one_person": (calls * calls[:, :1]).max(2) * IS_EARLIER,
+        "same_addressee": (addressees == addressees[:, :1]) & (addressees >= 0) & IS_EARLIER,
+        "i_have_called_them": i_have_called_them,
+        "i_called_them_since": i_called_them_since,
+        "my_last_calls_them": calls[row, mine.argmax(1, keepdims=True), speakers] * mine.any(1, keepdims=True),
+        "they_have_called_me": they_have_called_me,
+        "they_called_me_since": they_called_me_since,
+        "calls_to_me_since": log_scaled(calls_me.cumsum(1) - calls_me),
+        "calls_to_them_since": log_scaled(so_far(np.add, calls)[0]),
+    }
+
+
+def overlap_features(alike: Features, choices: np.ndarray) -> Features:
+    """[N, K] How alike the two texts are."""
+    shared = np.array(list(alike.values()))[:, np.arange(len(choices))[:, None], choices] * IS_EARLIER
+    doubled, behind_the_best = 2 * shared, 2 * (shared.max(2, keepdims=True) - shared)
+    features = {}
+    for at, kind in enumerate(alike):
+        features[f"{kind}_shared"] = doubled[at]
+        features[f"{kind}_behind_the_best"] = behind_the_best[at]
+        if kind in ("words", "letters"):
+            features[f"any_{kind}_shared"] = np.tanh(ANY_OVERLAP_SCALE * shared[at])
+    return features
+
+
+def _is_nick(words: Sequence[str], people: Sequence[str]) -> np.ndarray:
+    """[words, P] 1 for the nick, and a half for its start."""
+    found = np.zeros((len(words), len(people)), np.float32)
+    nicks = [person.lower().strip(NAME_EDGES) for person in people]
+    starts = {nick[:SHORTEST_PART] for nick in nicks if nick}
+    for at, word in enumerate(words):
+        if word[:SHORTEST_PART] in starts:
+            found[at] = [
+                1 if word == nick else (len(word) >= SHORTEST_PART and nick.startswith(word)) / 2 for nick in nicks
+            ]
+    return found

@@ -1,0 +1,179 @@
+"""The ranker's network: who said what to whom, each response against each message, and a score for each pair.
+
+Shapes: B samples, C context messages, A slots, R responses.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from mars_model.chat.inputs import NOBODY, Inputs, Output
+from mars_model.networks.layers import IMPOSSIBLE, Array, Layers
+from mars_model.networks.ranker.config import BUCKETS, RankingConfig
+from mars_model.networks.ranker.gathering import Gathered
+from mars_model.networks.ranker.names import name_bonuses, with_names
+from mars_model.networks.ranker.relations import relation_evidence
+
+NGRAM_WIDTH, ROLE_WIDTH = 32, 32
+HEADS = 4
+POOLS = 8  # ways in which a slot weighs the messages
+# These bring the inputs to about the same range. Cosines are mostly small, so one copy saturates at the least overlap.
+MEANING_SCALE, LINK_SCALE, PRODUCT_SCALE, COSINE_SCALE, ANY_OVERLAP_SCALE = 4, 4, 1 / 4, 3, 20
+
+# From the messages [B, C, width], to what each response gains [B, R, width] and to evidence [B, C, R, any].
+CrossAttention = Callable[[Array], tuple[Array, Array]]
+
+
+@dataclass(kw_only=True)
+class NetworkOutput(Output):
+    unnamed_pairs: Array  # [B, A, R] as if no response named anyone
+    bonuses: Array | None  # [B, A, PLACES] for being named
+    texts: Array  # [texts, width]
+
+
+@dataclass(kw_only=True)
+class MeanOutput(Output):
+    networks: list[NetworkOutput]  # each is trained apart from the other
+
+
+class Agents(NamedTuple):
+    weights: Array  # [B, A, POOLS, C] of the messages
+    vectors: Array  # [B, A, width]
+
+
+def rank(
+    layers: Layers,
+    config: RankingConfig,
+    inputs: Inputs,
+    gathered: Gathered,
+    meaning: Array,
+    attend: CrossAttention | None = None,
+) -> MeanOutput:
+    """`meaning` [texts, any] has a vector of length 1 or 0 for each of `inputs.texts`."""
+    meaning = meaning * config.encoder
+    in_rows = layers.rows(meaning, np.hstack([inputs.context, inputs.responses]))
+    closeness = in_rows @ in_rows[:, : inputs.context.shape[1]].mT
+    cosines = layers.join([layers.array(gathered.overlaps), closeness[..., None]])
+    # The relations teach much, but soon learn a small language by heart. A network without them errs elsewhere.
+    configs = [config, replace(config, relations=False, letters=False)] if config.second_network else [config]
+    outputs = [
+        _network(layers[f"networks.{number}"], one, inputs, gathered, meaning, cosines, attend)
+        for number, one in enumerate(configs)
+    ]
+    return MeanOutput(
+        pairs=sum(output.pairs for output in outputs) / len(outputs),
+        addressees=sum(output.addressees for output in outputs) / len(outputs),
+        features=layers.join([output.features for output in outputs]),
+        networks=outputs,
+    )
+
+
+def _network(
+    layers: Layers,
+    config: RankingConfig,
+    inputs: Inputs,
+    gathered: Gathered,
+    meaning: Array,
+    cosines: Array,
+    attend: CrossAttention | None,
+) -> NetworkOutput:
+    """`cosines` [B, C + R, C, any] compare the messages, and then the responses, with the messages."""
+    length, padding = inputs.context.shape[1], layers.array(IMPOSSIBLE * (inputs.speakers == NOBODY))[:, None, None]
+    texts = _texts(layers["texts"], config, gathered, meaning)
+    context, responses = layers.rows(texts, inputs.context), layers.rows(texts, inputs.responses)
+    turns = context + layers.linear("context.turn", layers.array(gathered.turns), config.width)
+    links = layers.join([layers.array(gathered.links), cosines[:, :length]])
+    for number in range(config.layers):
+        turns = _linked_attention(layers[f"context.layers.{number}"], turns, links, padding)
+    turns = layers.layer_norm("context.norm", turns)
+    agents = _agents(layers["agents"], turns, layers.array(gathered.roles), padding)
+
+    evidence = [relation_evidence(layers, context, responses)] if config.relations else []
+    if attend:
+        gains, found = attend(turns)
+        responses, evidence = responses + gains, [*evidence, found]
+    matches = _matches(layers["matcher"], config, turns, responses, cosines[:, length:].swapaxes(1, 2), evidence)
+    fit = _fit(layers["scorer"], agents, matches, responses, gathered)
+
+    prior = layers.linear("agents.prior", agents.vectors, 1) + layers.array(IMPOSSIBLE * inputs.unused_slots)[..., None]
+    pairs = unnamed = prior + (fit if config.joint else fit[:, :1])
+    bonuses = None
+    if gathered.names:
+        bonuses = name_bonuses(layers, gathered.names)
+        pairs = with_names(layers, unnamed, gathered.names, bonuses)
+    return NetworkOutput(
+        pairs, prior[..., 0], agents.vectors[:, 0], unnamed_pairs=unnamed, bonuses=bonuses, texts=texts
+    )
+
+
+def _texts(layers: Layers, config: RankingConfig, gathered: Gathered, meaning: Array) -> Array:
+    """[texts, width] From each one's pretrained meaning, and from learnt vectors of its n-grams."""
+    sums = [
+        layers.sums(layers.table(f"bags.{kind}", buckets, NGRAM_WIDTH), gathered.bags[kind], config.dropout)
+        for kind, buckets in BUCKETS.items()
+        if config.letters or kind != "letters"
+    ]
+    meaning = MEANING_SCALE * layers.dropout(meaning, config.meaning_dropout)
+    hidden = layers.linear("rest", layers.join([*sums, layers.array(gathered.texts)]), config.width)
+    hidden = hidden + layers.linear("frozen", meaning, config.width, bias=False)
+    return hidden + layers.linear("out.2", layers.dropout(hidden.clip(min=0), config.dropout), config.width)
+
+
+def _linked_attention(layers: Layers, turns: Array, links: Array, padding: Array) -> Array:
+    """A transformer layer over `turns` [B, C, width], whose attention also heeds their `links` [B, C, C, any]."""
+    width = turns.shape[-1]
+    bias = LINK_SCALE * layers.xp.moveaxis(layers.linear("bias", links, HEADS, bias=False), -1, 1) + padding
+    mixed = layers.linear("mix.1", layers.layer_norm("mix.0", turns), 3 * width)
+    query, key, value = (heads(mixed[..., at * width : (at + 1) * width], HEADS) for at in range(3))
+    found = layers.softmax(query @ key.mT * (width / HEADS) ** -0.5 + bias) @ value
+    turns = turns + layers.linear("out", found.swapaxes(1, 2).reshape(turns.shape), width)
+    return turns + layers.mlp("feed.1", layers.layer_norm("feed.0", turns), 2 * width, width)
+
+
+def _agents(layers: Layers, turns: Array, role_features: Array, padding: Array) -> Agents:
+    """Each slot weighs the messages in several ways, by their roles for it."""
+    roles = layers.linear("role", role_features, ROLE_WIDTH) + layers.linear("role_of_turn", turns, ROLE_WIDTH)[:, None]
+    roles = layers.relu(roles)
+    logits = layers.linear("attention", roles, POOLS).mT + padding
+    no_such_message = layers.xp.zeros_like(logits[..., :1])
+    weights = layers.softmax(layers.join([logits, no_such_message]))[..., :-1]
+    pooled = layers.join([(weights @ roles).reshape(*roles.shape[:2], -1), weights.sum(3)])
+    return Agents(weights, layers.mlp("agent", pooled, turns.shape[-1], turns.shape[-1]))
+
+
+def _matches(
+    layers: Layers, config: RankingConfig, turns: Array, responses: Array, cosines: Array, more: Sequence[Array]
+) -> Array:
+    """[B, C, R, match] Each response against each message, from `cosines` [B, C, R, any] and `more` evidence."""
+    keys = heads(layers.linear("key", turns, config.width), config.products)
+    queries = heads(layers.linear("query", responses, config.width), config.products)
+    products = layers.xp.moveaxis(PRODUCT_SCALE * keys @ queries.mT, 1, -1)
+    evidence = layers.join([COSINE_SCALE * cosines, layers.xp.tanh(ANY_OVERLAP_SCALE * cosines), products, *more])
+    matches = layers.relu(
+        layers.linear("match", evidence, config.match)
+        + layers.linear("match_of_turn", turns, config.match)[:, :, None]
+        + layers.linear("match_of_response", responses, config.match)[:, None]
+    )
+    return matches + layers.relu(layers.linear("second", matches, config.match))
+
+
+def _fit(layers: Layers, agents: Agents, matches: Array, responses: Array, gathered: Gathered) -> Array:
+    """[B, A, R] How well each response fits each slot's view of the context."""
+    (samples, slots, _, length), (count, width) = agents.weights.shape, responses.shape[1:]
+    pooled = agents.weights.reshape(samples, -1, length) @ matches.reshape(samples, length, -1)
+    pooled = pooled.reshape(samples, slots, POOLS, count, -1).swapaxes(2, 3).reshape(samples, slots, count, -1)
+    agent, response = agents.vectors[:, :, None], responses[:, None]
+    hidden = (
+        layers.linear("pair", layers.join([pooled, layers.array(gathered.pairs)]), width)
+        + layers.linear("pair_of_agent", agent, width)
+        + layers.linear("pair_of_response", layers.join([response, layers.array(gathered.responses)[:, None]]), width)
+        + layers.linear("factors.0", agent, width) * layers.linear("factors.1", response, width)
+    )
+    return layers.mlp("score", layers.relu(hidden), width // 2, 1)[..., 0]
+
+
+def heads(vectors: Array, count: int) -> Array:
+    """[B, N, width] to [B, count, N, width / count]."""
+    return vectors.reshape(*vectors.shape[:2], count, -1).swapaxes(1, 2)
