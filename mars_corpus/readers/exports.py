@@ -19,17 +19,17 @@ BULK_KEYS = {"messages", "chats"}  # under which exports keep their messages
 INCOMPLETE = "incomplete record"
 
 
-class _Utf8:
-    """Blocks of text, as ijson reads them."""
+class _Stream:
+    """Blocks, as ijson reads them."""
 
-    def __init__(self, blocks: Iterable[str]) -> None:
+    def __init__(self, blocks: Iterable[bytes]) -> None:
         self.blocks = iter(blocks)
 
     def read(self, size: int) -> bytes:
-        return next(self.blocks, "").encode() if size else b""
+        return next(self.blocks, b"") if size else b""
 
 
-def _mended(file: LogFile) -> Iterator[str]:
+def _mended(file: LogFile) -> Iterator[bytes]:
     mender = Mender(file.path)
     yield from mender.blocks(file.blocks())
     file.damaged += mender.damaged
@@ -38,18 +38,18 @@ def _mended(file: LogFile) -> Iterator[str]:
 def load(file: LogFile) -> Any:
     """The whole of a small file."""
     mender = Mender(file.path)
-    value = json.loads("".join(mender.blocks([file.text])))
+    value = json.loads(mender.whole(file.text))
     file.damaged += mender.damaged
     return value
 
 
 def items(file: LogFile, prefix: str, multiple_values: bool = False) -> Iterator[Any]:
     """The values at an ijson path such as `messages.item`, one at a time."""
-    return ijson.items(_Utf8(_mended(file)), prefix, use_float=True, multiple_values=multiple_values)
+    return ijson.items(_Stream(_mended(file)), prefix, use_float=True, multiple_values=multiple_values)
 
 
 def events(file: LogFile) -> Iterator[tuple[str, str, Any]]:
-    return ijson.parse(_Utf8(_mended(file)), use_float=True)
+    return ijson.parse(_Stream(_mended(file)), use_float=True)
 
 
 def header(file: LogFile, needed: str) -> dict[str, Any]:
@@ -75,9 +75,9 @@ def top_keys(file: LogFile) -> set[str]:
     return file.top_keys
 
 
-def _keys_in(blocks: Iterable[str]) -> Iterator[str]:
+def _keys_in(blocks: Iterable[bytes]) -> Iterator[str]:
     with suppress(ijson.JSONError, UnicodeError):
-        yield from (value for path, event, value in ijson.parse(_Utf8(blocks)) if not path and event == "map_key")
+        yield from (value for path, event, value in ijson.parse(_Stream(blocks)) if not path and event == "map_key")
 
 
 @contextmanager
@@ -88,9 +88,6 @@ def refusing_invalid(file: LogFile, what: str) -> Iterator[None]:
     except (ijson.JSONError, *MALFORMED) as error:
         cause = f"no {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
         raise MarsError(f"{file.path} is not a valid {what} ({cause}). Replace it, or move it away.") from None
-
-
-sound = refusing_invalid
 
 
 class DroppingIncomplete:

@@ -9,16 +9,19 @@ import numpy as np
 from mars_corpus.errors import MarsError
 
 MAX_DEPTH = 100
-MAX_VALUE_CHARACTERS = 16_000_000  # room for the longest message with every character escaped
-HIGH, LOW = r"\\u[dD][89abAB]\w\w", r"\\u[dD][c-fC-F]\w\w"  # the halves of an emoji
-ODD_ESCAPE = re.compile(rf"\\x(?P<byte>[0-9a-fA-F]{{2}})|(?P<whole>(?:{HIGH}{LOW})+)|{HIGH}|{LOW}")
-CONTROLS = bytes(range(32))
-CONTROL = re.compile(r"[\x00-\x1f]")
-ODD_NUMBER = re.compile(r"(?<![\d.eE+-])(?P<long>-?\d{19,}+)(?![.eE])|NaN|-?Infinity")
-DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+MAX_VALUE_BYTES = 16 * 2**20  # room for the longest message with every character escaped
+QUOTING_ESCAPE = re.compile(rb'\\[\\"]')
+ODD_ESCAPE = re.compile(
+    rb"\\(?:x(?P<byte>[0-9a-f]{2})|(?P<whole_emoji>ud[89ab]\w\w\\ud[c-f]\w\w)|ud[89a-f]\w\w)", re.IGNORECASE
+)
+ODD_NUMBER = re.compile(rb"(?<![\d.eE+-])(?P<long>-?\d{19,}+)(?![.eE])|NaN|-?Infinity")
+CONTROL = re.compile(rb"[\x00-\x1f]")
+BARE_VALUE = b"+-.0123456789NaIfinty"
+# A block is checked in two quick views: its quotes, brackets and controls alone, and the shapes of its numbers.
+NO_STRUCTURE = bytes(byte for byte in range(32, 256) if byte not in b'"[]{}')
+NUMBER_SHAPES = bytes.maketrans(b"123456789:,[-\n\r\t", b"000000000       ")
+ODD_SHAPES = (b" " + b"0" * 19, b" NaN", b" Infinity")
 STEPS = np.array([(byte in b"[{") - (byte in b"]}") for byte in range(256)], np.int8)
-NO_BRACKETS = bytes(byte for byte in range(256) if not STEPS[byte])
-BARE_VALUE = "+-.0123456789NaIfinty"
 
 
 class Mender:
@@ -29,55 +32,59 @@ class Mender:
         self.damaged = 0  # halves of emoji
         self._depth = 0
 
-    def blocks(self, blocks: Iterable[str]) -> Iterator[str]:
-        """None of them is empty. A value that a block cuts short waits for the next."""
-        rest = ""
+    def blocks(self, blocks: Iterable[str]) -> Iterator[bytes]:
+        """In UTF-8, and never empty. A value that a block cuts short waits for the next."""
+        rest = b""
         for block in blocks:
-            # With these two escapes spelt out, every quote opens or closes a string.
-            parts = (rest + block).replace("\\\\", "\\u005c").replace('\\"', "\\u0022").split('"')
-            if len(parts) % 2:
-                whole = parts[-1].rstrip(BARE_VALUE)
-                parts[-1], rest = whole, parts[-1][len(whole) :]
-            else:
-                rest = '"' + parts.pop()
-            if len(rest) > MAX_VALUE_CHARACTERS:
+            # With escaped backslashes and quotes spelt out, every quote opens or closes a string.
+            text = QUOTING_ESCAPE.sub(_spelt_out, rest + block.encode())
+            end = text.rfind(b'"') if text.count(b'"') % 2 else len(text.rstrip(BARE_VALUE))
+            text, rest = text[:end], text[end:]
+            if len(rest) > MAX_VALUE_BYTES:
                 raise MarsError(
-                    f"{self.path} has a value that is over the limit of {MAX_VALUE_CHARACTERS:,} characters. "
+                    f"{self.path} has a value that is over the limit of {MAX_VALUE_BYTES >> 20} MiB. "
                     "Shorten it or move the file away."
                 )
-            parts[::2], parts[1::2] = self._between_strings(parts[::2]), self._strings(parts[1::2])
-            if mended := '"'.join(parts):
-                yield mended
+            if text:
+                yield self._mended(text)
         if rest:
             yield rest
 
-    def _strings(self, strings: list[str]) -> list[str]:
-        joined = '"'.join(strings)
-        mended = ODD_ESCAPE.sub(self._escape, joined)
-        if len(encoded := mended.encode()) > len(encoded.translate(None, CONTROLS)):
-            mended = CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", mended)
-        return strings if mended == joined else mended.split('"')
+    def whole(self, text: str) -> bytes:
+        return b"".join(self.blocks([text]))
 
-    def _escape(self, match: re.Match[str]) -> str:
-        if match["byte"]:  # as Telegram Desktop writes a control character
-            return f"\\u00{match['byte']}"
-        if match["whole"]:
-            return match["whole"]
-        self.damaged += 1
-        return "\ufffd"
+    def _mended(self, text: bytes) -> bytes:
+        """Of text that starts and ends outside any string."""
+        structure = text.translate(None, NO_STRUCTURE).replace(b'""', b"").split(b'"')
+        self._follow_depth(b"".join(structure[::2]))
+        shapes = b" " + text.translate(NUMBER_SHAPES)
+        if CONTROL.search(b"".join(structure[1::2])) or any(shape in shapes for shape in ODD_SHAPES):
+            parts = text.split(b'"')
+            parts[::2] = [ODD_NUMBER.sub(_number, between) for between in parts[::2]]
+            parts[1::2] = [CONTROL.sub(_spelt_out, string) for string in parts[1::2]]
+            text = b'"'.join(parts)
+        return ODD_ESCAPE.sub(self._escape, text)
 
-    def _between_strings(self, parts: list[str]) -> list[str]:
-        joined = " ".join(parts).encode()
-        depths = self._depth + STEPS[np.frombuffer(joined.translate(None, NO_BRACKETS), np.uint8)].cumsum()
-        if depths.max(initial=0) > MAX_DEPTH:
+    def _follow_depth(self, brackets: bytes) -> None:
+        steps = STEPS[np.frombuffer(brackets, np.uint8)]
+        if self._depth + steps.cumsum().max(initial=0) > MAX_DEPTH:
             raise MarsError(f"{self.path} is nested over the limit of {MAX_DEPTH} levels. Flatten it or move it away.")
-        self._depth = int(depths[-1]) if len(depths) else self._depth
-        if b"0" * 19 in joined.translate(DIGITS_AS_ZEROS) or b"NaN" in joined or b"Infinity" in joined:
-            return [ODD_NUMBER.sub(_number, part) for part in parts]
-        return parts
+        self._depth += int(steps.sum())
+
+    def _escape(self, match: re.Match[bytes]) -> bytes:
+        if match["whole_emoji"]:
+            return match[0]
+        if match["byte"]:  # as Telegram Desktop writes a control character
+            return rb"\u00" + match["byte"]
+        self.damaged += 1
+        return "\ufffd".encode()
 
 
-def _number(match: re.Match[str]) -> str:
+def _spelt_out(match: re.Match[bytes]) -> bytes:
+    return rb"\u%04x" % match[0][-1]
+
+
+def _number(match: re.Match[bytes]) -> bytes:
     if not (number := match["long"]):
-        return "null"
-    return number if len(number) <= 20 and abs(int(number)) < 2**63 else f'"{number}"'
+        return b"null"
+    return number if len(number) <= 20 and abs(int(number)) < 2**63 else b'"%b"' % number

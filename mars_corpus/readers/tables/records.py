@@ -53,7 +53,7 @@ def first_json_lines(file: LogFile) -> Iterator[FlatRecord]:
 
 
 def _json_line(line: str, mender: Mender) -> Any:
-    return json.loads("".join(mender.blocks([line])) if MAY_NEED_MENDING.search(line) else line, strict=False)
+    return json.loads(mender.whole(line) if MAY_NEED_MENDING.search(line) else line, strict=False)
 
 
 def json_arrays(file: LogFile) -> Iterator[JsonArray]:

@@ -56,7 +56,7 @@ def test_an_unused_number_may_be_anything(writer, number):
 def test_valid_json_keeps_its_meaning_wherever_the_blocks_end(value, size, ascii_only):
     text = json.dumps(value, ensure_ascii=ascii_only)
     blocks = (text[start : start + size] for start in range(0, len(text), size))
-    assert json.loads("".join(mending.Mender(Path()).blocks(blocks))) == value
+    assert json.loads(b"".join(mending.Mender(Path()).blocks(blocks))) == value
 
 
 @pytest.mark.parametrize("start", ["", '{"messages": ', '{"guild": {}, "channel": {"name": "a"}, "messages": '])
@@ -69,9 +69,9 @@ def test_brackets_in_a_text_are_no_nesting():
 
 
 @pytest.mark.parametrize("writer", [formats.telegram, json_table])
-@pytest.mark.parametrize(("length", "limit"), [(1_000_001, "1,000,000"), (4_000_000, "2,000,000")])
+@pytest.mark.parametrize(("length", "limit"), [(1_000_001, "1,000,000"), (4_000_000, "2 MiB")])
 def test_a_huge_message_is_refused(writer, length, limit, monkeypatch):
-    monkeypatch.setattr(mending, "MAX_VALUE_CHARACTERS", 2_000_000)
+    monkeypatch.setattr(mending, "MAX_VALUE_BYTES", 2 * 2**20)
     assert f"over the limit of {limit}" in refuses("mars-corpus", "preview", with_flaw(writer, "x" * length))
 
 
