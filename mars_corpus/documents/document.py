@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress, count, groupby
+from itertools import compress, count, filterfalse, groupby
 from operator import attrgetter, ne
 
 from mars_corpus.documents.addresses import Roster, find_addresses
@@ -44,8 +44,9 @@ class Document:
     @property
     def turns(self) -> list[str]:
         """What people say, less the bots. A speaker's run of messages is one text, with a line for each."""
-        runs = groupby([message for message in self.messages if not message.bot], attrgetter("speaker"))
-        return ["\n".join([message.text for message in run]) for _, run in runs]
+        runs = groupby(filterfalse(attrgetter("bot"), self.messages), attrgetter("speaker"))
+        text_of = attrgetter("text")
+        return ["\n".join(map(text_of, run)) for _, run in runs]
 
     @cached_property
     def speakers(self) -> list[str]:

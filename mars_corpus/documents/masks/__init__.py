@@ -64,12 +64,15 @@ def hinted(texts: Sequence[str]) -> Iterator[int]:
 
 def _matching(texts: Sequence[str], pattern: Any) -> Iterator[int]:
     """RE2 searches all the texts in one quick pass."""
-    encoded = [text.encode(errors="replace") for text in texts]
-    starts = [0, *accumulate(len(text) + 1 for text in encoded)]
-    joined, at = b"\n".join(encoded), 0
-    while at < len(texts) and (match := pattern.search(joined, starts[at])):
-        at = bisect_right(starts, match.start())
-        yield at - 1
+    joined = "\n".join(texts).encode(errors="replace")
+    starts: list[int] = []  # in characters
+    at = offset = 0  # the next text, and its first byte
+    while at < len(texts) and (match := pattern.search(joined, offset)):
+        starts = starts or [0, *accumulate([len(text) + 1 for text in texts])]
+        found = bisect_right(starts, starts[at] + len(joined[offset : match.start()].decode())) - 1
+        yield found
+        offset += len("\n".join(texts[at : found + 1]).encode(errors="replace")) + 1
+        at = found + 1
 
 
 @cache

@@ -23,7 +23,8 @@ AFTER_PHONE_WORD = re.compile(
 DATE_OR_VERSION = re.compile(r"(?:19|20)\d\d[-/.]\d\d[-/.]|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d\b|\d+\.\d\b|\d+\.\d+$")
 FEWEST_DIGITS = 10  # of a number that has the right length for its country but is not in use there
 
-NATIONAL_HINT = r"\p{Nd}(?:[^\pL\p{Nd}\n:,]{0,3}\p{Nd}|ー\p{Nd}){7}"  # in RE2's syntax
+DIGIT = "[0-9０-９٠-٩۰-۹०-९০-৯๐-๙]"
+NATIONAL_HINT = f"{DIGIT}(?:[ ./()（）\xa0\u202f\u2010-\u2015\u2212－ー-]{{0,3}}{DIGIT}){{7}}"
 GAP = r"(?:[)）][ -]?|[ -]?[(（]| [-/] |[ ./\xa0\u202f\u2010-\u2015\u2212－ー-])"
 DIGIT_GROUPS = re.compile(rf"[(（]?\d++(?:{GAP}\d++)*+")
 PART_OF_A_WORD_BEFORE = re.compile(rf"(?:[^\W{UNSPACED}]|[#=/\\$€£+~%&*]|\w[-@]|\d[:,.])$")
@@ -53,8 +54,7 @@ def mask_national(text: str, language: str) -> str:
 
 
 def has_candidate(text: str) -> bool:
-    matches = filter(_stands_alone, DIGIT_GROUPS.finditer(text))
-    return any(_count_digits(match[0]) >= SHORTEST and not OTHER_NUMBER.match(match[0]) for match in matches)
+    return any(map(_is_candidate, DIGIT_GROUPS.finditer(text)))
 
 
 @cache
@@ -77,9 +77,11 @@ def _count_digits(written: str) -> int:
     return sum(map(str.isdigit, written))
 
 
-def _stands_alone(match: re.Match[str]) -> bool:
+def _is_candidate(match: re.Match[str]) -> bool:
     """Whether the digits are enough for a phone number, and are not part of a link, an id or the like."""
-    if len(match[0]) < SHORTEST:
+    if len(match[0]) < SHORTEST or _count_digits(match[0]) < SHORTEST or OTHER_NUMBER.match(match[0]):
+        return False
+    if match[0].isdigit() and not FEWEST_DIGITS <= len(match[0]) <= LONGEST:
         return False
     before = text_before(match, 30)
     is_in_link = IN_LINK.search(text_before(match, 300).rpartition(" ")[2])
@@ -88,7 +90,7 @@ def _stands_alone(match: re.Match[str]) -> bool:
 
 def _mask_national(match: re.Match[str], language: str) -> str:
     """The groups must be phone numbers from the first on. After the last may come one short number, such as an hour."""
-    if not _stands_alone(match) or OTHER_NUMBER.match(match[0]):
+    if not _is_candidate(match):
         return match[0]
     groups = list(re.finditer(r"[(（]?\d+", match[0]))
     if PART_OF_A_WORD_AFTER.match(match.string, match.end()) or UNIT.match(match.string, match.end()):
@@ -126,7 +128,8 @@ def _is_national(written: str, language: str) -> bool:
     if is_round or is_counting or any(len(group) < 2 for group in groups[2:]):
         return False
     regions = regions_of(language)
-    if len(digits) == SHORTEST or (len(digits) < FEWEST_DIGITS and language == "en"):
+    is_bare = len(groups) == 1 and not digits.startswith("0")
+    if is_bare or len(digits) == SHORTEST or (len(digits) < FEWEST_DIGITS and language == "en"):
         regions = regions[:1]  # or some small territory's plan fits almost any number
     return any(_is_written_as_in(region, groups) for region in regions)
 

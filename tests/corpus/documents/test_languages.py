@@ -19,8 +19,8 @@ def dropped(release):
     return {reason for reason in release.manifest["account"]["documents"] if reason != "kept"}
 
 
-def test_chinese_among_english_commands_is_not_english():
-    turns = [(*turn[:3], turn[3] + " 请问这个怎么办" * (at % 3 == 0)) for at, turn in enumerate(conversation())]
+def test_chinese_among_english_sentences_is_not_english():
+    turns = [(*turn[:3], f"so {turn[3]}" + " 请问这个怎么办" * (at % 3 == 0)) for at, turn in enumerate(conversation())]
     write("logs/#chat.txt", site_lines(turns))
     write_day("logs", language="de")
     release = built()
