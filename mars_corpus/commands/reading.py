@@ -9,7 +9,7 @@ from mars_corpus.support.commandline import FILE
 if TYPE_CHECKING:
     from mars_corpus.options import BuildOptions
 
-FORMATS = "irc, ubuntu, slack, telegram, discord, matrix, whatsapp, csv, jsonl or json"
+FORMATS = "irc, ubuntu, slack, telegram, discord, matrix, zulip, whatsapp, csv, jsonl or json"
 
 
 def _pairs(_ctx: click.Context, _param: click.Parameter, value: str | None) -> tuple[tuple[str, str], ...]:
@@ -24,7 +24,7 @@ OPTIONS = (
         callback=_pairs,
         metavar="time=3,speaker=nick,text=a.b",
         help="A table's columns, by heading, position from 1 or JSON path. Also: channel, date, addressee, "
-        "speaker_id, id, reply_to.",
+        "speaker_id, id, reply_to. With time=none, rows keep their order.",
     ),
     click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="For dates such as 01/02/24."),
     click.option("--encoding", default="utf-8", show_default=True, help="The logs' text encoding."),

@@ -18,6 +18,10 @@ def test_the_card_has_the_sizes(release):
     assert f"| en | 8 | 480 | {release.rows('en', 'train')} |" in (release.folder / "README.md").read_text("utf-8")
 
 
+def test_the_card_forbids_seeing_both_lists_of_candidates(release):
+    assert "never see `responses_2` and `responses_10` together" in (release.folder / "README.md").read_text("utf-8")
+
+
 def test_only_what_was_crawled_from_the_site_is_called_public_domain(monkeypatch):
     write_day("site")
     with Site("site") as site:
