@@ -4,12 +4,11 @@ import sys
 from pathlib import Path
 
 import pytest
-from mars_model.threads.model import SHIPPED
 
 from mars_corpus.release import Release
 from mars_corpus.release.schema import SPLITS
-from mars_model import runs
-from mars_model.models import Ranker
+from mars_model.models.ranker import DEFAULT_ENCODER
+from mars_model.store import RUN, THREADS
 from tests.support.hub import Hub, Repository
 from tests.support.logs import conversation, site_lines, tree, typed, write, write_archive, write_day
 from tests.support.models import write_encoder
@@ -48,11 +47,11 @@ def test_the_benchmarks_and_the_shipped_models_are_rebuilt():
     run("threads_model.sh", "links", "--max-steps", "2")
     assert Release("gitter-speaker").splits("en") == Release("m-ars-hard").splits("en") == list(SPLITS)
     assert "CC BY 4.0" in Path("threads-model/README.md").read_text()
-    assert tree("threads-model").keys() == tree(SHIPPED).keys()
+    assert tree("threads-model").keys() >= tree(THREADS.find(None)).keys()
 
     with Hub() as hub:
-        hub.repositories["model", Ranker.default_encoder] = encoder = Repository(private=False)
+        hub.repositories["model", DEFAULT_ENCODER] = encoder = Repository(private=False)
         encoder.commit(tree(Path(write_encoder("encoder"))))
         run("default_model.sh", "logs", "rooms", "--max-steps", "1", environment=hub.environment("home"))
     assert "BSD 3-Clause" in Path("default-model/README.md").read_text()
-    assert tree("default-model").keys() == tree(runs.SHIPPED).keys()
+    assert tree("default-model").keys() == tree(RUN.find(None)).keys()

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from mars_model.runs.seen import Seen
-from mars_model.runs.tensors import write_tensors
+from safetensors.torch import save_file
 
 from mars_corpus.crawl.crawler import crawl
 from mars_model import Selector
@@ -43,16 +42,18 @@ def test_a_run_gives_the_same_probabilities(name):
     write("run/config.json", json.dumps(stored["config"]))
     write("run/metrics.json", "[]")
     if stored["config"]["format_version"] > 1:
-        Seen().write(Path("run"))
+        save_file(
+            {name: torch.zeros(0, dtype=torch.uint32) for name in ("train", "validation")}, "run/seen.safetensors"
+        )
     vectors = {"words": torch.tensor(list(b"en:grub\nen:disk\nen:is"), dtype=torch.uint8), "rows": torch.eye(3).half()}
-    write_tensors(Path("run/vectors.safetensors"), vectors)
+    save_file(vectors, "run/vectors.safetensors")
     weights = {}
     for key, shape in stored["shapes"].items():
         waves = (
             (torch.arange(torch.Size(shape).numel(), dtype=torch.double) % 997 + len(key)).square().sin().view(shape)
         )
         weights[key] = (100 + 90 * waves).to(torch.uint8) if "rarity" in key else (waves / 2).float()
-    write_tensors(Path("run/model.safetensors"), weights)
+    save_file(weights, "run/model.safetensors")
 
     prediction = Selector.from_pretrained("run").predict(stored["conversation"])
     found = [entry["probability"] for key in ("addressees", "responses") for entry in prediction[key]]

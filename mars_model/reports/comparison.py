@@ -9,7 +9,7 @@ import numpy as np
 
 from mars_corpus.errors import MarsError
 from mars_corpus.support.files import is_hub_name
-from mars_model import DEFAULT_RUN
+from mars_model import PACKAGE_MODEL
 from mars_model.baselines import BASELINES, CHANCE, baseline_answers, chance_scores
 from mars_model.evaluation import answers_of, differences
 from mars_model.evaluation.metrics import MACRO, Score, hits
@@ -108,7 +108,7 @@ def _sources(given: Sequence[str], protocol: str) -> dict[str, str]:
         source = source.replace("{protocol}", protocol)
         path = Path(source)
         if (
-            source not in (CHANCE, *BASELINES, DEFAULT_RUN)
+            source not in (CHANCE, *BASELINES, PACKAGE_MODEL)
             and not path.exists()
             and (path.suffix == ".jsonl" or not is_hub_name(source))
         ):

@@ -46,7 +46,7 @@ def test_a_name_in_the_response_is_evidence_and_an_address_settles_it(selector, 
 
 def test_predict_chooses_as_the_evaluator_does(selector, release, samples):
     rows = next(release.tables("en", "test")).to_pylist()
-    choices = choose(selector.model, samples)[10]
+    choices = choose(selector.run.model, samples)[10]
     predictions = selector.predict([row | {"responses": row["responses_10"], "language": "en"} for row in rows])
     for row, prediction, slot, response in zip(rows, predictions, choices.addressee, choices.response, strict=True):
         assert (prediction["addressee"], prediction["response"]) == (

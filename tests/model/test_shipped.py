@@ -2,30 +2,29 @@
 
 import json
 import re
-from dataclasses import asdict
 from pathlib import Path
 
 import pytest
 
-from mars_model import Selector, runs
-from mars_model.models import Ranker
+from mars_model import Selector, store
+from mars_model.models.ranker import DEFAULT_ENCODER
 from tests.support import formats
 from tests.support.commands import refuses, succeeds
 from tests.support.logs import conversation, tree
-from tests.support.models import write_encoder
+
+pytestmark = pytest.mark.usefixtures("stand_in")
+SHIPPED = store.RUN.find(None)
 
 
-@pytest.fixture(autouse=True)
-def stand_in(monkeypatch):
-    folder = Path(write_encoder(Path("stand-in").resolve(), width=384))
-    monkeypatch.setattr("mars_model.embeddings.pieces.find_model", lambda name, remedy, revision: (folder, revision))
+def documents_of(run):
+    return store.StoredModel.load(store.RUN, run).documents
 
 
-def test_it_is_small_and_is_todays_ranker_under_the_hard_protocol():
-    assert sum(map(len, tree(runs.SHIPPED).values())) <= 12e6
-    config = Selector.from_pretrained().config
-    assert (config["architecture"], config["data"]["protocol"]) == (asdict(Ranker.Config()), "hard")
-    assert config["vectors"]["encoder"] == Ranker.default_encoder
+def test_it_is_small_and_is_a_ranker_under_the_hard_protocol():
+    assert sum(map(len, tree(SHIPPED).values())) <= 12e6
+    config = Selector.from_pretrained().run.stored.config
+    assert (config["model"], config["data"]["protocol"]) == ("ranker", "hard")
+    assert config["vectors"]["encoder"] == DEFAULT_ENCODER
 
 
 def test_the_readme_example_runs(capsys):
@@ -52,9 +51,9 @@ def test_it_is_scored_and_trained_further_by_its_name(release):
     scores = {one["method"]: one["res"] for one in compared if one["candidates"] == 2}
     assert scores["default"] > scores["random"] + 10
 
-    before = tree(runs.SHIPPED)
+    before = tree(SHIPPED)
     succeeds(
         "mars-model", "train", *data, "--init", "default", "--method", "finetune", "--max-steps", 1, "--out", "run"
     )
-    assert set(runs.read_seen(runs.SHIPPED).train) < set(runs.read_seen(Path("run")).train)
-    assert tree(runs.SHIPPED) == before
+    assert set(documents_of(SHIPPED).train) < set(documents_of(Path("run")).train)
+    assert tree(SHIPPED) == before

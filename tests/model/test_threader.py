@@ -8,11 +8,12 @@ from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
-from mars_model.threads.model import SHIPPED
 
 from mars_corpus.errors import MarsError
 from mars_model import Threader
-from mars_model.threads import answers, page
+from mars_model.networks.links import answers
+from mars_model.store import THREADS
+from mars_model.threads import page
 from tests.support import formats
 from tests.support.commands import previewed, refuses, succeeds
 from tests.support.logs import conversation, tree, typed, write, write_day
@@ -149,7 +150,7 @@ def test_chat_text_stays_text_in_the_terminal_and_the_page():
     soup = BeautifulSoup(Path("page.html").read_text("utf-8"), "html.parser")
     assert len(soup.select("main .row")) == 60
     assert soup.select_one(".row .text").text.startswith("</div><script>alert(1)</script>")
-    assert [script.text for script in soup.select("script")] == [(SHIPPED.parent / "page.js").read_text()]
+    assert [script.text for script in soup.select("script")] == [Path(page.__file__).with_name("page.js").read_text()]
     assert soup.select("aside [data-thread]")
 
 
@@ -172,7 +173,7 @@ def test_bad_options_get_one_line_and_lose_nothing(options, cause, monkeypatch):
 
 
 def test_the_package_holds_a_small_model_that_needs_no_torch_and_no_hub():
-    assert sum(map(len, tree(SHIPPED).values())) < 12e6
+    assert sum(map(len, tree(THREADS.find(None)).values())) < 12e6
     program = "import sys, mars_model; mars_model.Threader.from_pretrained().room().add({'speaker': 'a', 'text': 'b'})"
     modules = subprocess.check_output([sys.executable, "-c", f"{program}; print(*sys.modules)"], text=True)
     assert not {"torch", "huggingface_hub"} & set(modules.split())

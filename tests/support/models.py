@@ -6,9 +6,15 @@ import torch
 import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
+from mars_model.chat.inputs import inputs_of
 from tests.support.logs import TOPICS
+from tests.support.threads import turns_of
 
 CPU = torch.device("cpu")
+
+
+def inputs_for(context, speaker, responses=()):
+    return inputs_of(turns_of(context), speaker, responses, 15)
 
 
 def _tokenizer():

@@ -2,7 +2,15 @@
 
 from pathlib import Path
 
+from mars_model.chat.messages import message_of
+from mars_model.chat.turns import ChatReader
 from tests.support.logs import conversation, site_lines, write
+
+
+def turns_of(messages):
+    """Of the dicts that `room.add` takes."""
+    reader = ChatReader()
+    return [reader.read(message_of(message, at, has_ids=False)) for at, message in enumerate(messages)]
 
 
 def links_of(turns):

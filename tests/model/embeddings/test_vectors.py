@@ -5,8 +5,8 @@ import pytest
 import torch
 
 from mars_corpus.errors import MarsError
-from mars_model.embeddings.pieces import EncoderVectors
-from mars_model.models import Dynamic, Ranker
+from mars_model.embeddings.pieces import EncoderVectors, InputVectors
+from mars_model.models import Dynamic
 from tests.support.logs import write
 from tests.support.models import CPU
 
@@ -51,7 +51,7 @@ def test_a_piece_is_encoded_once(encoder, monkeypatch):
 
 def test_an_encoder_that_has_changed_is_noticed(encoder):
     with pytest.raises(MarsError, match="has changed"):
-        Ranker.pieces(encoder, CPU, "another revision")
+        InputVectors(encoder, "cpu", "another revision")
 
 
 def test_the_sentence_encoder_goes_on_the_device_that_was_asked_for(encoder):

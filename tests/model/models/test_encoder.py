@@ -13,11 +13,11 @@ import torch
 import transformers
 from hypothesis import given
 from hypothesis import strategies as st
-from mars_model.models.encoder.meeting import in_a_row
 from safetensors.torch import load_file, save_file
 
-from mars_model import Selector, runs
+from mars_model import Selector, store
 from mars_model.models import Encoder
+from mars_model.models.encoder.attention import in_a_row
 from mars_model.training.methods import Stage
 from mars_model.training.selection import PreparedRelease, Selection
 from mars_model.training.trainer import Trainer
@@ -43,7 +43,9 @@ def command(release):
 
 def test_it_fits_a_small_set_by_what_the_encoder_reads(release, encoder):
     torch.manual_seed(0)
-    model = Encoder(Encoder.open_embeddings([encoder], CPU), Encoder.Config(**READS_ONLY, tokens=12, meeting_width=16))
+    model = Encoder(
+        Encoder.open_embeddings([encoder], CPU), Encoder.Config(**READS_ONLY, tokens=12, attention_width=16)
+    )
     settings = replace(
         model.settings, batch_size=8, neighbours=1, max_epochs=100, max_steps=60, learning_rate=0.01, encoder_rate=0.002
     )
@@ -66,24 +68,24 @@ def test_it_fits_a_small_set_by_what_the_encoder_reads(release, encoder):
 
 def test_the_encoders_weights_move_at_a_rate_of_their_own(command, encoder):
     succeeds(*command, "--encoder", encoder, "--encoder-rate", 1e-6, "--learning-rate", 0.01)
-    pretrained, tuned = load_file(f"{encoder}/model.safetensors"), load_file(f"run/{runs.WEIGHTS}")
+    pretrained, tuned = load_file(f"{encoder}/model.safetensors"), load_file(f"run/{store.WEIGHTS}")
     for name, weights in pretrained.items():
         if name.startswith(("pooler", "embeddings.word")):
             assert f"encoder.{name}" not in tuned
         else:
             assert 0 < (tuned[f"encoder.{name}"] - weights).abs().max() < 1e-5
-    assert tuned["meeting.turn.weight"].abs().max() > 1e-3  # it starts at 0
+    assert tuned["cross_attention.turn.weight"].abs().max() > 1e-3  # it starts at 0
 
 
 def test_it_reads_word_order_and_encodes_each_message_once_whatever_the_candidates(command, encoder):
     succeeds(*command, "--encoder", encoder)
     selector, read = Selector.from_pretrained("run"), []
-    selector.model.encoder.register_forward_pre_hook(lambda _, given: read.append(len(given[0])))
+    selector.run.model.encoder.register_forward_pre_hook(lambda _, given: read.append(len(given[0])))
     selector.predict(ASKED | {"responses": [f"reply {number}" for number in range(10)]})
     assert sum(read) == 2 + 10
 
-    model = Encoder(selector.model.embeddings, Encoder.Config(**READS_ONLY))
-    selector.model = model
+    model = Encoder(selector.run.model.embeddings, Encoder.Config(**READS_ONLY))
+    selector.run.model = model
     first, second = selector.predict(ASKED | {"responses": ["grub on samba", "samba on grub"]})["responses"]
     assert first["probability"] != second["probability"]
 
@@ -91,7 +93,7 @@ def test_it_reads_word_order_and_encodes_each_message_once_whatever_the_candidat
 @pytest.mark.parametrize("kind", ["DistilBert", "XLMRoberta", "DebertaV2", "ModernBert"])
 def test_any_bert_like_encoder_trains_cut_to_its_first_layers(command, kind):
     succeeds(*command, "--encoder", write_encoder(Path("pretrained"), kind, layers=2), "--encoder-layers", 1)
-    names = " ".join(load_file(f"run/{runs.WEIGHTS}"))
+    names = " ".join(load_file(f"run/{store.WEIGHTS}"))
     assert ".0." in names.partition("encoder.")[2]
     assert not [name for name in names.split() if name.startswith("encoder.") and ".1." in name]
     assert Selector.from_pretrained("run").predict(ASKED)["addressee"] in ("ann", "cyd")
@@ -111,7 +113,7 @@ print(json.dumps([Selector.from_pretrained(name).predict({ASKED}) for name in (r
     with Hub() as hub:
         here, there = json.loads(subprocess.check_output([sys.executable, "-c", program], env=hub.environment("home")))
     assert here == there
-    assert "Fine-tuned from `us/tiny`" in Path("run", runs.CARD).read_text()
+    assert "Fine-tuned from `us/tiny`" in Path("run", store.CARD).read_text()
 
 
 def with_config(folder, **changes):
@@ -142,7 +144,7 @@ FAULTS = {
 def test_a_bad_encoder_is_refused(command, encoder, cause):
     FAULTS[cause](shutil.copytree(encoder, "bad"))
     assert cause in refuses(*command, "--encoder", "bad")
-    assert list(tree(Path("run"))) in ([], [runs.CONFIG])
+    assert list(tree(Path("run"))) in ([], [store.CONFIG])
 
 
 def test_options_that_cannot_apply_are_refused(command, encoder, vector_file):

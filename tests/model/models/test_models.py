@@ -8,8 +8,8 @@ import pytest
 import torch
 
 from mars_corpus.release.numbers import TextNumbers
+from mars_model import runs
 from mars_model.data.samples import Inputs, input_arrays
-from mars_model.evaluation import inference
 from mars_model.models import MODELS, Encoder
 from mars_model.training.methods import stages_of
 from mars_model.training.optimizers import Muon
@@ -45,9 +45,18 @@ def test_a_score_depends_on_the_allowed_columns_of_its_own_row_alone(model, rele
 
 def test_many_responses_are_scored_in_groups(model, samples, monkeypatch):
     inputs = samples.inputs.take(slice(3))
-    monkeypatch.setattr(inference, "RESPONSES_AT_ONCE", 4)
-    ((_, output),) = inference.outputs(model, inputs, model.prepare(inputs))
-    torch.testing.assert_close(output.pairs, logits(model, inputs), atol=1e-4, rtol=1e-4)
+    monkeypatch.setattr(runs, "RESPONSES_AT_ONCE", 4)
+    ((_, output),) = runs.outputs(model, inputs, model.prepare(inputs))
+    np.testing.assert_allclose(output.pairs, logits(model, inputs), atol=1e-4, rtol=1e-4)
+
+
+def test_a_ranker_gives_the_same_logits_in_numpy_as_in_torch(run, samples):
+    inputs = replace(samples.inputs, texts=[text.replace(" 1", " bob 1") for text in samples.inputs.texts])
+    models = [runs.Run.load(run, device).model for device in ("cpu", "cpu:0")]
+    assert [isinstance(model, torch.nn.Module) for model in models] == [False, True]
+    in_numpy, in_torch = (model.logits(inputs, model.prepare(inputs)) for model in models)
+    np.testing.assert_allclose(in_numpy.pairs, in_torch.pairs, atol=1e-4, rtol=1e-4)
+    np.testing.assert_allclose(in_numpy.addressees, in_torch.addressees, atol=1e-4, rtol=1e-4)
 
 
 def test_a_step_never_reads_a_value_back_from_the_device(model, release):
@@ -62,7 +71,9 @@ def test_a_step_never_reads_a_value_back_from_the_device(model, release):
         module.to("meta")
     trainer.optimizers["optimizer"] = torch.optim.Adam(model.parameters())
     if model.settings.muon:
-        trainer.optimizers["muon"] = Muon([model.networks[0].scorer.pair.weight], {"lr": 0.1, "weight_decay": 0.1})
+        trainer.optimizers["muon"] = Muon(
+            [model.get_parameter("networks.0.scorer.pair.weight")], {"lr": 0.1, "weight_decay": 0.1}
+        )
     trainer.critics.optimizer = torch.optim.Adam(trainer.critics.distance.parameters())
     assert trainer.step(feeder[1]).is_meta
 

@@ -2,11 +2,10 @@
 
 import pytest
 import torch
-from mars_model.data.conversations import as_inputs, read_conversation
 
 from mars_model.models import Ranker
 from tests.support.logs import write
-from tests.support.models import CPU
+from tests.support.models import CPU, inputs_for
 
 ONLY = dict.fromkeys(["addresses", "overlap", "coverage", "ngrams", "encoder", "joint", "names"], False)
 CONTEXT = [("ann", None, "lorem ipsum"), ("bea", "ann", "dolor sitam"), ("cyd", None, "magna aliqu")]
@@ -19,15 +18,14 @@ def ranker():
     def make(**switches):
         torch.manual_seed(0)
         model = Ranker(vectors, Ranker.Config(**switches)).eval()
-        model.rarity.table[:] = 80  # every n-gram is equally common, so only the switched parts tell texts apart
+        model.rarity.ngrams.table[:] = 80  # every n-gram is equally common, so only the switched parts tell texts apart
         return model
 
     return make
 
 
 def pairs(model, responses, context=CONTEXT):
-    turns = [{"speaker": by, "addressee": to, "text": text} for by, to, text in context]
-    inputs = as_inputs([read_conversation({"context": turns, "speaker": "dan", "responses": responses}, 15)], 15)
+    inputs = inputs_for([{"speaker": by, "addressee": to, "text": text} for by, to, text in context], "dan", responses)
     with torch.no_grad():
         return model.output(inputs, model.prepare(inputs)).pairs[0]
 
@@ -68,7 +66,7 @@ def test_without_the_names_switch_a_name_is_read_as_any_word(ranker):
 def test_a_message_that_is_days_old_reaches_the_model(ranker):
     def scores(first_day):
         context = [{"speaker": "ann", "text": "hi", "time": f"{day} 10:00"} for day in (first_day, "2020-01-09")]
-        inputs = as_inputs([read_conversation({"context": context, "speaker": "dan"}, 15)], 15)
+        inputs = inputs_for(context, "dan")
         return model.output(inputs, model.prepare(inputs)).addressees
 
     model = ranker()

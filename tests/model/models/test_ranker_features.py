@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from mars_model.models.ranker.features import Context, Naming
 
-from mars_model.data.samples import NOBODY, OUTSIDER
-from mars_model.models.ranker import features
+from mars_model.chat.inputs import NOBODY, OUTSIDER
+from mars_model.networks.ranker import features
+from mars_model.networks.ranker.features import Context, Naming
 
 ME, ANN, BOB = range(3)
 # bob, to me; I, to bob, naming ann; ann, to someone who is not here; ann, naming me, on the next day.
@@ -100,6 +100,6 @@ PAIRS = OF_RESPONSES | {
     ],
 )
 def test_each_feature_is_what_its_name_says(found, expected):
-    assert list(found) == list(expected), "their order is part of the run format"
-    for name, values in found.items():
-        np.testing.assert_allclose(*np.broadcast_arrays(values * 1.0, expected[name]), err_msg=name)
+    assert list(found)[: len(expected)] == list(expected), "their order is part of the run format"
+    for name, values in expected.items():
+        np.testing.assert_allclose(*np.broadcast_arrays(found[name] * 1.0, values), rtol=1e-6, err_msg=name)

@@ -1,29 +1,37 @@
 import numpy as np
 import pytest
 import torch
-from mars_model.threads.answers import Answers
-from mars_model.threads.features import CHOICES, see
-from mars_model.threads.model import SHIPPED, LinkReader, ThreadsModel
-from mars_model.threads.network import links_among_choices
-from mars_model.threads.turns import PADDING, WINDOW, TurnMaker
 
-from mars_corpus.messages import Message
+from mars_model import Threader
+from mars_model.networks.links.answers import Answers
+from mars_model.networks.links.features import CHOICES, PADDING, WINDOW
+from mars_model.networks.links.model import LinkReader
+from mars_model.networks.links.network import links_among_choices
 from mars_model.threads.measures import link_measures
-from mars_model.threads.task import TrainableNetwork
+from mars_model.threads.task import LinksNetwork
 from tests.support.logs import conversation
+from tests.support.threads import turns_of
 
-TURNS = list(map(TurnMaker(), (Message(0, time, by, text, to) for time, by, to, text in conversation(length=150))))
+TURNS = turns_of(
+    dict(zip(("time", "speaker", "addressee", "text"), said, strict=True)) for said in conversation(length=150)
+)
 
 
 @pytest.fixture(scope="module")
-def model():
-    return ThreadsModel.load(SHIPPED)
+def threader():
+    return Threader.from_pretrained()
 
 
-def test_numpy_and_torch_agree(model):
-    network = TrainableNetwork.of(model).eval()
+@pytest.fixture
+def model(threader):
+    return threader.model
+
+
+def test_numpy_and_torch_agree(threader, model):
+    network = LinksNetwork(model.config, model.lexicon).eval()
+    network.load_arrays(threader.stored.weights)
     with torch.no_grad():
-        logits = network(see([PADDING] * WINDOW + TURNS, model.lexicon))[-1]
+        logits = network([PADDING] * WINDOW + TURNS)[-1]
     np.testing.assert_allclose(LinkReader(model)(TURNS), (logits / model.temperature).softmax(1), atol=1e-4)
 
 

@@ -2,10 +2,10 @@ import json
 from pathlib import Path
 
 import pytest
-from mars_model.threads.model import WEIGHTS
 
+from mars_model.store import WEIGHTS
 from mars_model.threads import training
-from mars_model.training import trainer
+from mars_model.training import folders, trainer
 from tests.support import formats
 from tests.support.commands import refuses, succeeds
 from tests.support.logs import conversation, tree, typed, write
@@ -59,7 +59,7 @@ def test_addresses_alone_train_and_score_a_model(release):
 def test_a_stopped_training_ends_as_an_unbroken_one(monkeypatch):
     data, given = [formats.telegram("logs", conversation(length=300))], {"max_epochs": 2}
     training.train_threads(data, "unbroken", **given)
-    save = training.save_checkpoint
+    save = folders.save_checkpoint
 
     def save_and_stop(*arguments):
         save(*arguments)
@@ -67,10 +67,10 @@ def test_a_stopped_training_ends_as_an_unbroken_one(monkeypatch):
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(trainer, "CHECKPOINT_SECONDS", 0)
-        patch.setattr(training, "save_checkpoint", save_and_stop)
+        patch.setattr(folders, "save_checkpoint", save_and_stop)
         training.train_threads(data, "broken", **given)
     assert "unfinished" in refuses("mars-model", "threads", "logs", "--model", "broken")
-    assert "other data or settings" in refuses("mars-model", "train-threads", "logs", "--out", "broken")
+    assert "other settings" in refuses("mars-model", "train-threads", "logs", "--out", "broken")
     training.train_threads(data, "broken", **given)
     assert tree("broken")[WEIGHTS] == tree("unbroken")[WEIGHTS]
 

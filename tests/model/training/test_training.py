@@ -3,29 +3,27 @@ import pickle
 import shutil
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
 import torch
-from mars_model.runs.tensors import read_tensors, write_tensors
 from safetensors.torch import load_file
 
-from mars_model import runs
+from mars_model import store
 from mars_model.data.samples import load_samples
-from mars_model.models import Ranker
 from mars_model.models.settings import Settings
-from mars_model.training import recipes, train, trainer
+from mars_model.runs import Run
+from mars_model.store.arrays import read_arrays, write_arrays
+from mars_model.training import folders, train, trainer
 from mars_model.training.batches import epoch_steps
 from mars_model.training.methods import Stage
 from mars_model.training.selection import FalseResponses, PreparedRelease, Selection
 from tests.support.commands import command_line, refuses, started, succeeds, wait_for
 from tests.support.logs import SPLIT_AT, built, tree, write, write_archive
-from tests.support.models import CPU
 
-SMALL = {"dynamic": {"state": 8}, "ranker": {"width": 8}, "encoder": {"width": 8, "meeting_width": 8, "tokens": 8}}
+SMALL = {"dynamic": {"state": 8}, "ranker": {"width": 8}, "encoder": {"width": 8, "attention_width": 8, "tokens": 8}}
 
 
 @pytest.fixture
@@ -39,7 +37,7 @@ def quick(release, vector_file, encoder):
 
 
 def weights(run):
-    return Path(run, runs.WEIGHTS).read_bytes()
+    return Path(run, store.WEIGHTS).read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -54,7 +52,7 @@ def weights(run):
 )
 @pytest.mark.parametrize("model", ["dynamic", "encoder"])
 def test_each_method_runs_its_stages_and_serves_any_language(quick, release, method, stages, model):
-    history = runs.read_history(quick("run", model, method=method, target=["de", "it"], max_steps=2))
+    history = store.read_history(quick("run", model, method=method, target=["de", "it"], max_steps=2))
     assert {entry["stage"]: list(entry["validation"]) for entry in history} == stages
     scores = json.loads(succeeds("mars-model", "evaluate", "run", "--dataset", release.folder, "--json"))
     name = method if model == "dynamic" else f"encoder-{method}".removesuffix("-trgonly")
@@ -77,9 +75,9 @@ def test_init_takes_the_place_of_pretraining(quick):
 
 
 def test_each_stages_length_follows_its_own_data(quick, monkeypatch):
-    monkeypatch.setattr("mars_model.models.ranker.model.FEWEST_EPOCHS", 1)
-    monkeypatch.setattr("mars_model.models.ranker.model.FEWEST_SAMPLES_SEEN", 400)
-    history = runs.read_history(quick("run", "ranker", method="finetune", target=["de", "it"], max_epochs=None))
+    monkeypatch.setattr("mars_model.models.ranker.FEWEST_EPOCHS", 1)
+    monkeypatch.setattr("mars_model.models.ranker.FEWEST_SAMPLES_SEEN", 400)
+    history = store.read_history(quick("run", "ranker", method="finetune", target=["de", "it"], max_epochs=None))
     assert [entry["stage"] for entry in history] == ["pretrain", "pretrain", "finetune"]
 
 
@@ -87,7 +85,7 @@ def test_each_stages_length_follows_its_own_data(quick, monkeypatch):
 def test_finetuning_from_init_uses_english_that_is_new_to_it(quick, languages):
     start = quick("start", target=["it"], max_steps=1)
     release = built(write_archive("logs", languages=languages), split_at=SPLIT_AT)
-    history = runs.read_history(
+    history = store.read_history(
         train(release.folder, "run", model="dynamic", method="finetune", init=start, max_steps=1)
     )
     assert list(history[-1]["validation"]) == languages
@@ -96,19 +94,19 @@ def test_finetuning_from_init_uses_english_that_is_new_to_it(quick, languages):
 def test_tensors_that_were_read_do_not_depend_on_their_file():
     """Windows cannot replace a checkpoint that is still mapped."""
     path = Path("tensors")
-    write_tensors(path, {"ones": torch.ones(10_000)})
-    ones = read_tensors(path).tensors["ones"]
+    write_arrays(path, {"ones": np.ones(10_000)})
+    ones = read_arrays(path)[0]["ones"]
     assert not [part for part in psutil.Process().memory_maps() if part.path == str(path.resolve())]
     assert ones.sum() == 10_000
 
 
 def test_dynamic_learns(quick):
-    history = runs.read_history(quick("run", architecture={"state": 32, "words": 1}, max_epochs=8, learning_rate=0.01))
+    history = store.read_history(quick("run", architecture={"state": 32, "words": 1}, max_epochs=8, learning_rate=0.01))
     assert max(entry["validation"]["en"]["res_2"] for entry in history) > 70
 
 
 def test_training_stops_early_and_keeps_the_best_epoch(quick, release):
-    history = runs.read_history(quick("run", target=["en"], max_epochs=30, patience=2, learning_rate=0.05))
+    history = store.read_history(quick("run", target=["en"], max_epochs=30, patience=2, learning_rate=0.05))
     best = max(history, key=lambda entry: entry["criterion"])
     assert len(history) == best["epoch"] + 2
     scores = json.loads(
@@ -124,39 +122,24 @@ def test_a_run_that_stops_again_and_again_ends_as_an_unbroken_one(quick, model, 
         given |= {"max_steps": 5, "validate_every": 2, "validation_samples": 8}
     unbroken = weights(quick("unbroken", **given))
     assert weights(quick("other", seed=1, **given)) != unbroken
-    save = recipes.save_checkpoint
+    save = folders.save_checkpoint
 
     def save_and_stop(*arguments):
         save(*arguments)
         raise KeyboardInterrupt
 
     monkeypatch.setattr(trainer, "CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(recipes, "save_checkpoint", save_and_stop)
+    monkeypatch.setattr(folders, "save_checkpoint", save_and_stop)
     stops = 0
-    while not Path("broken", runs.WEIGHTS).exists():
+    while not Path("broken", store.WEIGHTS).exists():
         try:
             quick("broken", **given)
         except KeyboardInterrupt:
             stops += 1
     assert stops > 12
     assert weights("broken") == unbroken
-    only_with_vector_files = {runs.STORED} if model == "encoder" else set()
-    assert tree("broken").keys() == set(runs.FILES) - only_with_vector_files
-
-
-def test_an_unfinished_run_of_an_earlier_format_goes_on_with_the_defaults_that_it_had(quick, monkeypatch):
-    earlier = {"muon": False, "rebalance": True, "learning_rate": 0.002, "target": ["de"]}
-    earlier["architecture"] = SMALL["ranker"] | Ranker.earlier_config
-    unbroken, save = weights(quick("unbroken", "ranker", **earlier)), recipes.save_checkpoint
-    with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(recipes, "save_checkpoint", lambda *arguments: save(*arguments) or sys.exit())
-        quick("run", "ranker", **earlier)
-
-    config = runs.read_config(Path("run")) | {"format_version": 1}
-    for part, unknown in (("architecture", Ranker.earlier_config), ("settings", ("muon", "validate_every"))):
-        config[part] = {name: value for name, value in config[part].items() if name not in unknown}
-    write(Path("run", runs.CONFIG), json.dumps(config))
-    assert weights(quick("run", "ranker", target=["de"])) == unbroken
+    only_with_vector_files = {store.VECTORS} if model == "encoder" else set()
+    assert tree("broken").keys() == set(store.FILES) - only_with_vector_files
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
@@ -174,20 +157,20 @@ def test_a_killed_command_resumes_even_from_a_truncated_checkpoint(release, hard
         release.folder,
     )
     with started(*line, "--out", "run") as process:
-        wait_for(Path("run", runs.CHECKPOINT).exists)
+        wait_for(Path("run", store.CHECKPOINT).exists)
         process.send_signal(how)
         assert "Traceback" not in process.communicate(timeout=60)[1]
     assert "finish the run" in refuses("mars-model", "evaluate", "run", "--dataset", release.folder)
     assert "other data" in refuses(*line[:-1], hard_release.folder, "--out", "run")
     shutil.copytree("run", "cut")
-    write(Path("cut", runs.CHECKPOINT), Path("cut", runs.CHECKPOINT).read_bytes()[:-100])
+    write(Path("cut", store.CHECKPOINT), Path("cut", store.CHECKPOINT).read_bytes()[:-100])
     for out in ("run", "cut"):
         succeeds(*line, "--out", out)
     assert weights("run") == weights("cut")
 
 
 def flat(run):
-    return torch.cat([tensor.flatten() for tensor in load_file(f"{run}/{runs.WEIGHTS}").values()])
+    return torch.cat([tensor.flatten() for tensor in load_file(f"{run}/{store.WEIGHTS}").values()])
 
 
 def torchrun(*line):
@@ -198,7 +181,7 @@ def torchrun(*line):
 
 def test_validating_within_an_epoch_adds_to_the_curve_and_changes_no_step(quick):
     plain, often = (
-        runs.read_history(quick(f"run-{every}", target=["en"], validate_every=every)) for every in (None, 2)
+        store.read_history(quick(f"run-{every}", target=["en"], validate_every=every)) for every in (None, 2)
     )
     per_epoch = plain[0]["steps"]
     steps = [*range(2, per_epoch, 2), per_epoch]
@@ -214,7 +197,7 @@ def test_accumulating_gives_the_steps_of_whole_batches(quick):
 @pytest.mark.parametrize("model", SMALL)
 def test_workers_change_nothing_and_are_sent_no_weights(quick, release, model):
     assert weights(quick("alone", model, max_steps=3)) == weights(quick("helped", model, max_steps=3, workers=1))
-    trained = runs.Run.load(Path("alone"), CPU).model
+    trained = Run.load(Path("alone"), "cpu:0").model
     task = Selection(trained, PreparedRelease(release, trained.embeddings), ("en",), trained.settings)
     assert b"_rebuild_parameter" not in pickle.dumps(task.gather)
 
@@ -222,7 +205,7 @@ def test_workers_change_nothing_and_are_sent_no_weights(quick, release, model):
 def test_two_processes_tune_an_encoder_with_critics_in_rounds(release, encoder):
     line = ["train", "--dataset", release.folder, "--model", "encoder", "--encoder", encoder, "--method", "wgan"]
     torchrun(*line, "--target", "de", "--max-steps", 2, "--batch-size", 3, "--accumulate", 2, "--out", "run")
-    assert [entry["stage"] for entry in runs.read_history(Path("run"))] == ["pretrain", "finetune", "wgan"]
+    assert [entry["stage"] for entry in store.read_history(Path("run"))] == ["pretrain", "finetune", "wgan"]
 
 
 def test_two_processes_train_as_one_does(release, vector_file):

@@ -1,10 +1,10 @@
 import re
 from itertools import groupby
 
-import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
-from mars_model.data.ngrams import BASE, BITS, LETTER_SIZES, MIX, SHAPE_SIZES, ngram_sets, shape_of
+
+from mars_model.chat.ngrams import BASE, BITS, KINDS, LETTER_SIZES, MIX, SHAPE_SIZES, ngrams_of, shape_of
 
 
 def column(number):
@@ -34,22 +34,24 @@ def plain_ngram_sets(text):
     ]
 
 
+def ngram_sets(texts):
+    return [
+        [set(ngrams[ngrams >> BITS == kind] % 2**BITS) for kind in range(len(KINDS))] for ngrams in ngrams_of(texts)
+    ]
+
+
 @given(st.lists(st.text("abABé1я请 .!_", min_size=1, max_size=12), min_size=1, max_size=4))
 def test_the_ngrams_are_the_plain_ones(texts):
-    for at, text in enumerate(texts):
-        assert [set(matrix[at].indices) for matrix in ngram_sets(texts)] == plain_ngram_sets(text)
+    assert ngram_sets(texts) == list(map(plain_ngram_sets, texts))
 
 
 @given(st.lists(st.text(max_size=12), min_size=1, max_size=4))
 def test_a_text_has_the_same_ngrams_in_any_company(texts):
-    for at, text in enumerate(texts):
-        for together, alone in zip(ngram_sets(texts), ngram_sets([text]), strict=True):
-            assert together[at].indices.tolist() == alone.indices.tolist()
+    assert ngram_sets(texts) == [ngram_sets([text])[0] for text in texts]
 
 
 def test_ngrams_tell_words_from_ways_of_typing():
-    texts = ["Grub fails...", "FAILS, grub", "Samba works..."]
-    words, _, shapes = ((matrix @ matrix.T).toarray() for matrix in ngram_sets(texts))
-    assert words[0].tolist() == [2, 2, 0]
-    assert shapes[0, 2] == shapes[0, 0] > shapes[0, 1]
-    assert np.array_equal(ngram_sets(["grub"])[0].indices, [140265]), "stored runs depend on these hashes"
+    words, _, shapes = zip(*ngram_sets(["Grub fails...", "FAILS, grub", "Samba works...", "grub"]), strict=True)
+    assert words[0] == words[1] and not words[0] & words[2]
+    assert shapes[0] == shapes[2] != shapes[1]
+    assert words[3] == {140265}, "stored models depend on these hashes"
