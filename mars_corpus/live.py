@@ -1,7 +1,9 @@
 """Chat as it arrives: a document's masks and addresses, from what has been said so far alone."""
 
+import re
 from collections import OrderedDict
 from collections.abc import Sequence
+from datetime import UTC, date, datetime, timedelta
 
 from mars_corpus.documents.addresses import Roster, mentions_in, platform_address
 from mars_corpus.documents.document import clean
@@ -10,9 +12,11 @@ from mars_corpus.documents.words import frequency, personal_names
 from mars_corpus.errors import MarsError
 from mars_corpus.messages import Message
 
-__all__ = ["LiveChat", "clean", "day_and_time", "frequency", "personal_names"]
+__all__ = ["LiveChat", "clean", "frequency", "personal_names", "when"]
 
 REMEMBERED_PEOPLE = 5_000
+PLAIN_CLOCK = re.compile(r"(?:[01]\d|2[0-3]):[0-5]\d", re.ASCII)
+ISO_TIME = re.compile(r"20\d\d-\d\d-\d\d[ T][\d:.]{5,}(?:Z|[+-]\d\d:\d\d)?")
 
 
 class LiveChat:
@@ -57,18 +61,31 @@ class LiveChat:
         self._roster = Roster([*self.participants, *self._people.values()], self._aliases)
 
 
-def day_and_time(written: str) -> tuple[str | None, str]:
-    """YYYY-MM-DD and HH:MM, of one time as a table may have it. Either is empty where it is not given."""
+def when(written: str) -> tuple[str | None, str, float | None]:
+    """YYYY-MM-DD, HH:MM and the seconds since 1970, of one time as a table may have it. One with a zone becomes UTC."""
     if not (written := written.strip()):
-        return None, ""
-    from mars_corpus.readers.days import clock_of, day_of
+        return None, "", None
+    if PLAIN_CLOCK.fullmatch(written):
+        return None, written, None
+    try:
+        time = datetime.fromisoformat(written) if ISO_TIME.fullmatch(written) else _in_any_format(written)
+        time = time.replace(tzinfo=None) - (time.utcoffset() or timedelta())
+    except (ValueError, OverflowError) as error:
+        raise MarsError(
+            f"Cannot read the time {written!r:.50}: {error}. Write it as 18:05 or 2024-01-31 18:05."
+        ) from None
+    day, clock = time.isoformat(" ", "minutes").split()
+    return None if time.date() == date.min else day, clock, time.replace(tzinfo=UTC).timestamp()
+
+
+def _in_any_format(written: str) -> datetime:
+    """The readers take long to import."""
     from mars_corpus.readers.times import TimeColumn
 
     try:
-        time = TimeColumn(lambda: ()).parse(written)
+        return TimeColumn(lambda: ()).parse(written)
     except ValueError as error:
-        raise MarsError(f"The time {written!r:.50} {error}. Write it as 18:05 or 2024-01-31 18:05.") from None
-    return day_of(time), clock_of(time)
+        raise ValueError(f"it {error}") from None
 
 
 def _nick(name: str) -> str:

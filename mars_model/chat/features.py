@@ -7,10 +7,11 @@ Features = dict[str, np.ndarray]
 
 def stack(features: Features) -> np.ndarray:
     """One array, with the features along a new last axis."""
-    stacked = np.empty((len(features), *np.broadcast_shapes(*{one.shape for one in features.values()})), np.float32)
+    shape = np.broadcast(*{one.shape: one for one in features.values()}.values()).shape
+    stacked = np.empty((len(features), *shape), np.float32)
     for at, values in enumerate(features.values()):
         stacked[at] = values
-    return np.moveaxis(stacked, 0, -1)
+    return stacked.transpose(*range(1, stacked.ndim), 0)
 
 
 def log_scaled(counts: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from mars_corpus.errors import MarsError
-from mars_corpus.live import clean, day_and_time
+from mars_corpus.live import clean, when
 from mars_corpus.messages import Message, Origin
 
 SHAPE = 'A message is {"speaker": ..., "text": ...}, and may have a "time", an "id", an "addressee" and a "reply_to".'
@@ -17,14 +17,14 @@ def message_of(record: Any, number: int, has_ids: bool) -> Message:
     speaker, addressee, own_id = (_name(record, key) for key in ("speaker", "addressee", "id"))
     if not speaker or not isinstance(record["text"], str | None):
         raise MarsError(f"{record!r:.80} needs a speaker, and a text that is a string or None. {SHAPE}")
-    day, time = day_and_time(" ".join(str(record[key]) for key in ("day", "time") if record.get(key) is not None))
+    day, time, instant = when(" ".join(str(record[key]) for key in ("day", "time") if record.get(key) is not None))
 
     reply_to, reply_id = record.get("reply_to"), None
     if has_ids or own_id:
         reply_to, reply_id = None, _name(record, "reply_to")
     elif reply_to is not None and (isinstance(reply_to, bool) or reply_to not in range(number)):
         raise MarsError(f"reply_to {reply_to!r:.40} is no earlier message. Count them from 0, or give each an id.")
-    origin = Origin(id=own_id, reply_id=reply_id)
+    origin = Origin(instant, own_id, reply_id)
     return Message(number, time, speaker, record["text"] or "", addressee, reply_to, day, origin=origin)
 
 

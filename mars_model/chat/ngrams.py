@@ -58,15 +58,6 @@ def split(values: np.ndarray, bounds: np.ndarray) -> list[np.ndarray]:
     return [values[start:stop].copy() for start, stop in pairwise(bounds.tolist())]
 
 
-def shape_of(character: str) -> str:
-    """Letters and digits lose their identity: A is a capital, e an accented Latin letter, and a any other."""
-    if not character.isalpha():
-        return "0" if character.isdigit() else character
-    if character.isupper():
-        return "A"
-    return "e" if "\x7f" < character < "\u0250" else "a"
-
-
 def _is_surplus(shape: np.ndarray) -> np.ndarray:
     """Runs lose their length: "Thanks!!! :-)" has the shape "Aa!! :-)"."""
     second, third = np.zeros((2, len(shape)), bool)
@@ -100,8 +91,19 @@ def _windows(codes: np.ndarray, owner: np.ndarray, sizes: tuple[int, ...]) -> _H
 
 @cache
 def _tables() -> np.ndarray:
-    """[65536, 3] Each character's lower case, its shape, and whether it is part of a word."""
-    characters = list(map(chr, range(LAST_IN_TABLES + 1)))
-    lower = [ord(character.lower()[0]) for character in characters]
-    shapes = np.array([ord(shape_of(character)) for character in characters])
-    return np.column_stack([lower, shapes, np.isin(shapes, list(b"aAe0"))]).astype(np.uint32)
+    """[65536, 3] Each character's lower case, its shape, and whether it is part of a word.
+
+    In a shape, A is a capital, e an accented Latin letter, a any other letter, and 0 a digit.
+    """
+    codes = np.arange(LAST_IN_TABLES + 1, dtype=np.uint32)
+    characters, lower = codes.view("U1"), codes.copy()
+    is_letter, is_capital, is_digit = (
+        test(characters) for test in (np.strings.isalpha, np.strings.isupper, np.strings.isdigit)
+    )
+    is_cased = is_capital | np.strings.istitle(characters)
+    lower[is_cased] = [ord(chr(code).lower()[0]) for code in codes[is_cased]]
+    is_accented = (codes > 0x7F) & (codes < 0x250)
+    shapes = np.select(
+        [is_letter & is_capital, is_letter & is_accented, is_letter, is_digit], list(b"Aea0"), codes.astype(int)
+    )
+    return np.column_stack([lower, shapes, is_letter | is_digit]).astype(np.uint32)

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mars_model.chat.ngrams import BITS, KINDS, NGRAMS, distinct
+from mars_model.chat.ngrams import BITS, KINDS, distinct
 from mars_model.chat.texts import Description
 
 KIND_BOUNDS = np.arange(len(KINDS) + 1) << BITS
+SIEVE = 2**16  # the last bits of an n-gram rule most out before any search
 
 
 class Bag(NamedTuple):
@@ -46,15 +47,14 @@ class Ngrams(NamedTuple):
         return Bag(rows[chosen], counts[owners + 1].astype(np.float32) ** -0.5, counts.cumsum())
 
     def matrix(self, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
-        """[texts, columns] The `values` of the entries whose n-gram is among `columns`."""
+        """[texts, columns] The `values` of the entries whose n-gram is among the sorted `columns`."""
+        may_be_there = np.zeros(SIEVE, bool)
+        may_be_there[columns & (SIEVE - 1)] = True
+        entries = may_be_there.take(self.ngrams & (SIEVE - 1)).nonzero()[0]
+        places = columns.searchsorted(self.ngrams[entries])
         matrix = np.zeros((self.texts, len(columns)), np.float32)
-        if len(columns):
-            # Only `columns` are written, so any other n-gram gets a random place, which the comparison rejects.
-            table = np.empty(NGRAMS, np.int32)
-            table[columns] = np.arange(len(columns))
-            places = table.take(self.ngrams)
-            found = (columns.take(places, mode="clip") == self.ngrams).nonzero()[0]
-            matrix[self.owners[found], places[found]] = values[found]
+        is_there = columns.take(places, mode="clip") == self.ngrams[entries]
+        matrix[self.owners[entries[is_there]], places[is_there]] = values[entries[is_there]]
         return matrix
 
 

@@ -19,7 +19,7 @@ from mars_model.chat.turns import Turn
 from mars_model.models.base import IMPOSSIBLE, Network
 from mars_model.models.layers import TorchLayers
 from mars_model.models.settings import Settings
-from mars_model.networks.links.features import CHOICES, PADDING, WINDOW, compare
+from mars_model.networks.links.features import CHOICES, PADDING, WINDOW, Window, compare
 from mars_model.networks.links.lexicon import Lexicon
 from mars_model.networks.links.messages import describe
 from mars_model.networks.links.model import ThreadsModel
@@ -66,7 +66,8 @@ class LinksNetwork(Network):
                 bags=[bag._replace(weights=0 * bag.weights) for bag in messages.bags], topics=0 * messages.topics
             )
         vectors = message_vectors(layers, self.config, messages)
-        return score_links(layers, self.config, vectors, compare(described), no_links(self.config))[0]
+        pairs, _ = compare(Window(described[:WINDOW], {}), described[WINDOW:])
+        return score_links(layers, self.config, vectors, pairs, no_links(self.config))[0]
 
     def as_model(self) -> ThreadsModel:
         return ThreadsModel({"architecture": asdict(self.config)}, self.arrays() | self.lexicon.arrays)

@@ -4,15 +4,16 @@ Shapes: M messages, of which the last N are new; P people; K choices. Choice 0 i
 starting a thread, and choice k is the k-th message before it. "I" said the new message, and "they" said the choice.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from mars_model.chat.features import Features, log_scaled, stack
+from mars_model.chat.features import Features, log_scaled
 from mars_model.chat.names import SHORTEST_PART
 from mars_model.chat.ngrams import KINDS, LETTERS, WORDS
 from mars_model.chat.overlap import Ngrams, cosines, share_found
+from mars_model.chat.texts import Description
 from mars_model.chat.turns import Turn
 from mars_model.networks.links.messages import NAME_EDGES, Described
 
@@ -23,11 +24,12 @@ DISTANCE = np.arange(CHOICES)[None]
 IS_EARLIER = DISTANCE > 0
 IS_BETWEEN = IS_EARLIER & (DISTANCE < DISTANCE.T)  # [K, K] a column's message is between a row's and the new one
 ANY_OVERLAP_SCALE = 10  # of a cosine, so that it saturates at the least overlap
+NAMINGS = ("names", "nearly_names", "opens_nearly_with", "opens_with", "ends_with")
 LONGEST_WAIT = 3_000  # minutes
 
 
 class Pairs(NamedTuple):
-    features: np.ndarray  # [N, K, features]
+    features: Features  # [N, K] each
     same_speaker: np.ndarray  # [N, K, K] among the choices
     is_possible: np.ndarray  # [N, K]
 
@@ -37,36 +39,50 @@ def choices_of(new: int) -> np.ndarray:
     return np.arange(WINDOW, WINDOW + new)[:, None] - DISTANCE
 
 
-def compare(messages: Sequence[Described]) -> Pairs:
-    """The first WINDOW messages are not new."""
-    turns, texts, openings, nicks, first_words, last_words, topics = zip(*messages, strict=True)
-    people = {turn.speaker: nick for turn, nick in zip(turns, nicks, strict=True)}
+class Window(NamedTuple):
+    """The messages that a new one is compared with, and what is known of them already."""
+
+    messages: list[Described]
+    naming: dict[str, np.ndarray]  # for each of their speakers, [NAMINGS, WINDOW]
+
+
+def compare(window: Window, new: list[Described]) -> tuple[Pairs, Window]:
+    """And the window that follows."""
+    messages = window.messages + new
+    turns = [message.turn for message in messages]
+    people = {message.turn.speaker: message.nick for message in messages}
     numbers: dict[str | None, int] = {name: number for number, name in enumerate(people)}
-    choices = choices_of(len(turns) - WINDOW)
+    choices = choices_of(len(new))
     speakers = np.array([numbers[turn.speaker] for turn in turns])[choices]
     addressees = np.array([numbers.setdefault(one.addressee, len(numbers)) if one.addressee else -1 for one in turns])
     same_speaker = speakers[:, :, None] == speakers[:, None]
 
-    said, names = Ngrams.of(texts), Ngrams.of(list(people.values()))
-    in_texts, in_openings = share_found(names, said), share_found(names, Ngrams.of(openings))
-    opens_with, ends_with = np.split(_is_nick(first_words + last_words, list(people)), 2)
-    naming = {  # [M, P] How far each message names each person.
-        "addresses": addressees[:, None] == np.arange(len(people)),
-        "names": in_texts[WORDS],
-        "nearly_names": in_texts[LETTERS],
-        "opens_nearly_with": in_openings[LETTERS],
-        "opens_with": opens_with,
-        "ends_with": ends_with,
-    }
-    alike = dict(zip(KINDS, cosines(Ngrams.of(texts[WINDOW:]), said), strict=True))  # [N, M]
-    alike["topics"] = np.array(topics[WINDOW:]) @ np.array(topics).T
+    known = window.naming
+    if newcomers := {name: nick for name, nick in people.items() if name not in known}:
+        known = known | dict(zip(newcomers, _naming(window.messages, newcomers), strict=True))
+    by_person = np.concatenate([[known[name] for name in people], _naming(new, people)], 2)
+    naming = {"addresses": addressees[:, None] == np.arange(len(people))}
+    naming |= zip(NAMINGS, by_person.transpose(1, 2, 0), strict=True)  # [M, P]
+
+    texts, topics = [message.text for message in messages], np.array([message.topic for message in messages])
+    alike = dict(zip(KINDS, cosines(Ngrams.of(texts[WINDOW:]), Ngrams.of(texts)), strict=True))  # [N, M]
+    alike["topics"] = topics[WINDOW:] @ topics.T
     features = {
         **time_features(np.array([turn.minute for turn in turns])[choices]),
         **speaker_features(same_speaker),
         **address_features(naming, speakers, addressees[choices], choices),
         **overlap_features(alike, choices),
     }
-    return Pairs(stack(features), same_speaker, speakers != numbers.get(PADDING.speaker, -1))
+    pairs = Pairs(features, same_speaker, speakers != numbers.get(PADDING.speaker, -1))
+    return pairs, Window(messages[-WINDOW:], dict(zip(people, by_person[..., -WINDOW:], strict=True)))
+
+
+def _naming(messages: Sequence[Described], people: Mapping[str, Description]) -> np.ndarray:
+    """[people, NAMINGS, messages] How far each message names each person."""
+    said = Ngrams.of([*(message.text for message in messages), *(message.opening for message in messages)])
+    shares, count = share_found(Ngrams.of(list(people.values())), said), len(messages)
+    ends = _is_nick([*(one.first_word for one in messages), *(one.last_word for one in messages)], list(people))
+    return np.concatenate([shares[WORDS, :count], shares[LETTERS], ends]).T.reshape(len(people), len(NAMINGS), count)
 
 
 def time_features(minutes: np.ndarray) -> Features:

@@ -7,7 +7,7 @@ import numpy as np
 
 from mars_model.chat.turns import Turn
 from mars_model.networks.layers import Layers
-from mars_model.networks.links.features import CHOICES, PADDING, WINDOW, compare
+from mars_model.networks.links.features import CHOICES, PADDING, WINDOW, Window, compare
 from mars_model.networks.links.lexicon import Lexicon
 from mars_model.networks.links.messages import describe
 from mars_model.networks.links.network import Config, message_vectors, no_links, score_links
@@ -28,7 +28,7 @@ class LinkReader:
 
     def __init__(self, model: ThreadsModel) -> None:
         self._model, self._links = model, no_links(model.config)
-        self._window, self._vectors = model.padding * WINDOW, model.padding_vector.repeat(WINDOW, 0)
+        self._window, self._vectors = Window(model.padding * WINDOW, {}), model.padding_vector.repeat(WINDOW, 0)
 
     def __call__(self, turns: Sequence[Turn]) -> np.ndarray:
         """[turns, CHOICES] The probability of starting a thread, then of replying to each message, the latest first."""
@@ -38,8 +38,8 @@ class LinkReader:
     def _read(self, turns: Sequence[Turn]) -> np.ndarray:
         layers, config = self._model.layers, self._model.config
         described, messages = describe(turns, self._model.lexicon)
-        window = self._window + described
+        pairs, self._window = compare(self._window, described)
         vectors = np.concatenate([self._vectors, message_vectors(layers, config, messages)])
-        rounds, self._links = score_links(layers, config, vectors, compare(window), self._links)
-        self._window, self._vectors = window[-WINDOW:], vectors[-WINDOW:]
+        rounds, self._links = score_links(layers, config, vectors, pairs, self._links)
+        self._vectors = vectors[-WINDOW:]
         return layers.softmax(rounds[-1].astype(float) / self._model.temperature)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mars_model.chat.features import stack
 from mars_model.networks.layers import IMPOSSIBLE, Array, Layers
 from mars_model.networks.links.features import CHOICES, DISTANCE, WINDOW, Pairs, choices_of
 from mars_model.networks.links.messages import BAG_SIZE, Messages
@@ -55,7 +56,7 @@ def score_links(
     width = config.width
     new = layers.linear("as_new", vectors[WINDOW:], width + config.gathered)[:, None]
     chosen = layers.rows(layers.linear("as_choice", vectors, width + config.gathered), choices_of(len(new)))
-    evidence = layers.join([new[..., width:] * chosen[..., width:], layers.array(pairs.features)])
+    evidence = layers.join([new[..., width:] * chosen[..., width:], layers.array(stack(pairs.features))])
     choices = layers.linear("pair", evidence, width) + new[..., :width] + chosen[..., :width]
 
     barred = layers.array(np.where(pairs.is_possible, 0, IMPOSSIBLE))
