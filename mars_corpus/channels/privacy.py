@@ -16,6 +16,7 @@ PRIVATE_NAME = re.compile(
     r"|[DG](?=[A-Z]*\d)[A-Z\d]{8,11}$"  # the ids of Slack's direct messages and private groups
     r"|[a-z\d]{26}__[a-z\d]{26}$"  # Mattermost's direct messages
     r"|(?i:(?:group[ _-]?)?dms?|direct(?:[ _-]?messages?)?|private)(?![^\W_])"
+    r"|(?i:.*[#_ -]private)$"
 )
 
 

@@ -83,6 +83,8 @@ class Inflections:
             name = self._by_stem.get(word[:length])
             if name and (languages := _languages_with(word[length:], ENDINGS)):
                 yield name, language in languages
+        if word.endswith("i") and f"{word}a" in self._names:  # Kasia, Kasi: the ending merges with the stem
+            yield f"{word}a", language == "pl"
         for length in () if word.isascii() else (1, 2):
             if word[length:] in self._names and (languages := _languages_with(word[:length], PREFIXES)):
                 yield word[length:], language in languages

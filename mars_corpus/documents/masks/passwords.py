@@ -19,15 +19,17 @@ IN_ANY_LANGUAGE = (
     "|mat khau|парол|лозинк|гасло|κωδικός|κωδικό|κωδικος|գաղտնաբառ|პაროლ|סיסמ|ססמ|كلمة السر|كلمة المرور|كلمة سر"
     "|كلمة مرور|باسورد|رمز عبور|پسورد|گذرواژه|پاس ورڈ|पासवर्ड|পাসওয়ার্ড|પાસવર્ડ|ਪਾਸਵਰਡ|கடவுச்சொல்|பாஸ்வேர்ட|పాస్|ಪಾಸ್|പാസ്"
     "|รหัสผ่าน|พาสเวิร์ด|密码|密碼|口令|パスワード|暗証番号|비밀번호|비번|암호|패스워드|parole ir"
+    "|mi clave|clave wifi|clave del wifi|code wifi|code du wifi"
 )
-PASSWORD_WORD = r"pass(?:word|wd|wort|phrase)?|pwd|psk|senha|contrase[nñ]a|пароль|wachtwoord|hasło|lösenord"
+PASSWORD_WORD = r"pass(?:word|wd|wort|phrase)?|pwd?|psk|senha|contrase[nñ]a|пароль|wachtwoord|hasło|lösenord"
 IS = (
     r"is|was|ist|war|lautet|es|era|est|c['’]est|était|é|è|e|är|er|on|yra|ir|este|je|jest|to|adalah|là|ni|будет|это|був"
     r"|це|е|είναι|היא|הוא|هي|هو|[-–—]"
 )
 NAMED_PASSWORD = re.compile(
     rf"(?P<word>{IN_ANY_LANGUAGE})(?:(?<![{UNSPACED}])[^\W\d_{UNSPACED}]|[\u0900-\u0dff\u200c]){{0,6}}+"
-    rf"(?:(?P<link>(?: [^\s.,!?:=<>]{{1,20}}){{0,4}}?(?: (?:{IS}):? | ?[:：=] ?)"  # "for the wifi is"
+    rf"(?:(?P<link>(?: [^\s.,!?:=<>]{{1,20}}){{0,4}}?(?:,? (?:{IS}):? | ?[:：=] ?)"  # "for the wifi is"
+    r"| (?:от|для|від) [^\s.,!?:=<>]{1,20} "  # Russian and Ukrainian leave out "is"
     rf"|[{UNSPACED}]{{0,6}}?[是为為成はを는은คอ][、,]? ?[:：]? ?|[{UNSPACED}]{{1,6}} ?[:：] ?)"
     rf"| |(?<=[{UNSPACED}]))"
     rf"(?P<quote>[\"'`«“„‘「『] ?)?(?P<value>(?:(?![{UNSPACED}])[\w!#$%&*+./=?@^~-]){{4,64}}(?<![.?]))"
@@ -59,7 +61,7 @@ PASSWORD_FIRST = ("id", "login", "auth", "register")
 NICK_FIRST = ("ghost", "recover", "regain", "release")
 PLACEHOLDER = re.compile(
     r"[<\[{(\"'$%].*[>\]})]\W{0,2}|[<\[]\D*|\D*[>\]]\W?|\$\D+|\W+|[xX*.]+|"
-    rf"[^\d\s]{{0,12}}(?:{PASSWORD_WORD}|pw|parola|geslo|lozinka)[^\d\s]{{0,8}}|"
+    rf"[^\d\s]{{0,12}}(?:{PASSWORD_WORD}|parola|geslo|lozinka)[^\d\s]{{0,8}}|"
     r"\W?(?:your|my)?[_-]?(?:nick(?:name)?|user(?:name)?|account|e-?mail|secret|true|false|null|none|yes|no)\W?|"
     r"foo|bar|stuff|whatever|something",
     re.IGNORECASE,

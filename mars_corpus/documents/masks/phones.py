@@ -14,6 +14,7 @@ PHONE_WORD = (
     r"|t[eé]l[eé]fon|t[eé]l[eé]phone|тел|звони|номер|电话|電話|手机|手機"
     r"|m[oó]vil|ll[aá]ma(?:me|r|nos)|telem[oó]vel|liga(?:r|-me)|chiama(?:mi)?|appelle|zadzwo[nń]|kom[oó]rk[aię]|mobil"
     r"|tlf|puhelin|携帯|전화|연락처|휴대폰|هاتف|جوال|تلفن|טלפון|फ़?ोन|मोबाइल|โทร"
+    r"|(?:mi|meu|mio|mon) n[uú]m[eé]ro|(?:meine|mijn|mitt?) nummer|m[oó]j (?:numer|broj)|moja številka|moje číslo"
 )
 AFTER_PHONE_WORD = re.compile(
     rf"(?<![a-z])(?:{PHONE_WORD})(?:s|e|o|nummer|ефон|те)?(?![a-z])[^\d\n<]{{0,16}}?(?<![a-z#.=-])"
@@ -151,7 +152,8 @@ def _is_written_as_in(region: str, groups: list[str]) -> bool:
 
     if digits != "".join(usual):  # its prefix is left out, as is usual with India's mobiles
         abroad = re.findall(r"\d+", phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.INTERNATIONAL))
-        return is_mobile and len(digits) >= FEWEST_DIGITS and len(groups) > 1 and groups == abroad[1:]
+        has_enough_groups = len(groups) > (1 if is_mobile else 3)
+        return is_in_use and len(digits) >= FEWEST_DIGITS and has_enough_groups and groups == abroad[1:]
     has_prefix = digits.startswith("0") or digits != phonenumbers.national_significant_number(number)
     starts_as_usual = len(groups) > 1 and groups[0] == usual[0]
     if has_prefix and len(digits) >= FEWEST_DIGITS:

@@ -28,7 +28,8 @@ def is_private(row: Mapping[str, str]) -> bool:
 
 @lru_cache(maxsize=2**10)
 def _tells_access(heading: str) -> bool:
-    return any(pattern.fullmatch(plain(heading)) for pattern in (PRIVATE_FLAG, PUBLIC_FLAG, KIND))
+    is_nested_flag = PRIVATE_FLAG.fullmatch(plain(heading.rpartition(".")[2]))
+    return bool(is_nested_flag) or any(form.fullmatch(plain(heading)) for form in (PRIVATE_FLAG, PUBLIC_FLAG, KIND))
 
 
 @lru_cache(maxsize=2**10)
@@ -37,5 +38,5 @@ def _says_private(heading: str, cell: str) -> bool:
     if value in GAPS:
         return False
     if KIND.fullmatch(heading):
-        return bool(PRIVATE_KIND.fullmatch(value))
+        return bool(PRIVATE_KIND.fullmatch(value)) or (heading, value) == ("channeltype", "group")  # as Slack calls it
     return value not in (YES if PUBLIC_FLAG.fullmatch(heading) else NO)

@@ -102,7 +102,9 @@ def as_csv(rows):
         ("isDM", 0, 1),
         ("channel.is_mpim", "no", "yes"),
         ("is_public", True, False),
+        ("meta.is_private", False, True),
         ("channel_type", "channel", "im"),
+        ("channel_type", "channel", "group"),
         ("type", "stream", "private"),
         ("visibility", "public", "Direct Message"),
     ],
@@ -120,6 +122,7 @@ def test_a_mark_beside_the_messages_holds_for_them_all():
 
 def test_channels_that_are_named_as_private_chats_stay_out():
     private = ["mpdm-a--b--c-1", "#mpdm-a--b--c-1", "G024BE91L7", "DM with a", "group-dm-7", "private_staff"]
+    private += ["staff-private", "#private"]
     public = ["#dm-tools", "DEVELOPERS", "director", "dmx"]
     write("chat.csv", as_csv([row for channel in private + public for row in table(channel)]))
     assert set(previewed("chat.csv", keys="channel")) == set(public)

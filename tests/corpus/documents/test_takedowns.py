@@ -26,6 +26,7 @@ FORMS = [
     ("pl", "Marek", "Markowi Markiem Marka"),
     ("pl", "Paweł", "Pawła Pawłem Pawle"),
     ("pl", "Piotr", "Piotrze piotra"),
+    ("pl", "Kasia", "Kasi Kasię Kasiu"),
     ("pl", "Ola", "Olę Olą Oli"),
     ("pl", "Kowalski", "Kowalskiego Kowalskiemu Kowalskim"),
     ("cs", "Petr", "Petře Petrovi Petrem"),
