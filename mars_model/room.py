@@ -64,8 +64,9 @@ class Room:
         """Whom `speaker` would address next, and with which of the `responses`. See docs/using-a-model.md."""
         from mars_model.runs import outputs
 
-        if not isinstance(responses, list | tuple) or not all(map(_is_text, [speaker, *responses])):
-            raise MarsError("The speaker must be a name, and the responses a list of texts that are not empty.")
+        speaker = message_of({"speaker": speaker, "text": ""}, 0, has_ids=False).speaker
+        if not isinstance(responses, list | tuple) or not all(map(_is_text, responses)):
+            raise MarsError("The responses must be a list of texts that are not empty.")
         run = self._run()
         with self._lock:
             speaker = self.reader.chat.spelling(speaker)
