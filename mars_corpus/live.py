@@ -16,7 +16,7 @@ __all__ = ["LiveChat", "clean", "frequency", "personal_names", "when"]
 
 REMEMBERED_PEOPLE = 5_000
 PLAIN_CLOCK = re.compile(r"(?:[01]\d|2[0-3]):[0-5]\d", re.ASCII)
-ISO_TIME = re.compile(r"20\d\d-\d\d-\d\d[ T][\d:.]{5,}(?:Z|[+-]\d\d:\d\d)?")
+ISO_TIME = re.compile(r"20\d\d-\d\d-\d\d[ T]\d\d:[\d:.]{2,}(?:Z|[+-]\d\d:\d\d)?")
 
 
 class LiveChat:
