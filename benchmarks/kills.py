@@ -23,7 +23,7 @@ from tests.support.site import Site
 rng = random.Random(0)
 
 
-def trial(line, out, prepare, is_sound, result=tree):
+def trial(line, out, prepare, is_valid, result=tree):
     prepare()
     duration, unbroken = seconds(command(*line)), result(out)
     kills = tracebacks = 0
@@ -40,10 +40,10 @@ def trial(line, out, prepare, is_sound, result=tree):
                 print(errors[:600])
         kills += process.returncode != 0
         wait_for(lambda family=family: not any(map(alive, family)), 5)
-        assert is_sound(result(out), unbroken), "partial or lost output"
+        assert is_valid(result(out), unbroken), "partial or lost output"
         seconds(command(*line))
         assert result(out) == unbroken, "the rerun differs"
-    print(f"{line[1]}: {kills} kills within {duration:.1f} s, all sound, all reruns equal, {tracebacks} tracebacks")
+    print(f"{line[1]}: {kills} kills within {duration:.1f} s, all valid, all reruns equal, {tracebacks} tracebacks")
 
 
 logs, KILLS, parts = Path(sys.argv[1]), int(sys.argv[2]), sys.argv[3:] or ["crawl", "build", "train"]

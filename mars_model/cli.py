@@ -2,13 +2,12 @@ import click
 
 from mars_corpus.support.commandline import Commands
 from mars_corpus.version import __version__
-from mars_model.commands.baseline import baseline
-from mars_model.commands.evaluate import evaluate, score
 from mars_model.commands.export import export
 from mars_model.commands.llm import llm
 from mars_model.commands.predict import predict
 from mars_model.commands.report import report
 from mars_model.commands.reproduce import reproduce
+from mars_model.commands.scores import baseline, evaluate, score
 from mars_model.commands.threads import threads
 from mars_model.commands.threads_model import score_threads, train_threads
 from mars_model.commands.train import train

@@ -6,7 +6,6 @@ from tempfile import TemporaryDirectory
 from typing import Any, overload
 
 from mars_corpus.errors import MarsError
-from mars_corpus.messages import Message
 from mars_corpus.support.files import replacing
 from mars_model.chat.messages import message_of
 from mars_model.room import Room
@@ -40,17 +39,11 @@ class Selector:
             raise MarsError(f"{asked!r:.80} has no list under 'context'. {SHAPE}")
         speaker = message_of({"speaker": asked.get("speaker"), "text": ""}, 0, has_ids=False).speaker
         messages = [message_of(_with_id(record, at), at, has_ids=True) for at, record in enumerate(asked["context"])]
-        return self.room_of(messages, speaker).rank(
-            speaker, asked.get("responses") or [], str(asked.get("language", ""))
-        )
-
-    def room_of(self, messages: Sequence[Message], speaker: str) -> Room:
-        """A fresh room with these messages, in which `speaker` and all who speak can be addressed from the start."""
         room = Room(None, lambda: self.run)
-        for name in [*(message.speaker for message in messages), speaker]:
+        for name in [*(message.speaker for message in messages), speaker]:  # all can be addressed from the start
             room.reader.chat.meet(name)
         room.extend((message, ()) for message in messages)
-        return room
+        return room.rank(speaker, asked.get("responses") or [], str(asked.get("language", "")))
 
     def save_pretrained(self, folder: str | Path) -> None:
         """Into a new folder, or in place of a run."""

@@ -1,1 +1,1 @@
-"""One module per command. Each imports its library inside the command, so that `--help` stays quick."""
+"""The commands. Each imports its library when it runs, so that `--help` stays quick."""

@@ -1,13 +1,25 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from mars_corpus.support.commandline import FILE, comma_list
 
-COUNT = click.IntRange(1)
-NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+if TYPE_CHECKING:
+    from mars_model.llm.prompts import Prompts
+
+COUNT, POSITIVE, SEED = click.IntRange(1), click.FloatRange(0, min_open=True), click.IntRange(0, 2**32)
+FOLDER, NEW_FILE = click.Path(path_type=Path), click.Path(dir_okay=False, path_type=Path)
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
 dataset = click.option(
     "--dataset",
     default="hub",
@@ -18,18 +30,17 @@ languages = click.option("--languages", callback=comma_list, metavar="de,it", he
 split = click.option("--split", type=click.Choice(["train", "validation", "test"]), default="test", show_default=True)
 subset = click.option("--subset", type=COUNT, metavar="N", help="Only each language's N samples whose ids hash lowest.")
 context = click.option("--context", type=COUNT, metavar="N", help="Read only the last N messages of each context.")
+scope = _together(languages, split, subset, context)
 predictions = click.option("--predictions", type=NEW_FILE, help="Also write the choices, for `score` and `report`.")
 allow_seen = click.option("--allow-seen", is_flag=True, help="Score a model even on what it was trained on.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 device = click.option("--device", default="auto", show_default=True, help="cpu, cuda, cuda:1... auto prefers a GPU.")
-candidates = click.option(
-    "--candidates", type=click.Choice([2, 10]), help="Only this number of candidate responses. [default: both]"
+prompt = _together(
+    click.option("--candidates", type=click.Choice([2, 10]), help="Only this number of responses. [default: both]"),
+    click.option("--template", type=FILE, help="A Jinja template to use in place of our prompt."),
+    click.option("--shots", default=0, type=click.IntRange(0, 50), help="Examples from train, before each question."),
+    click.option("--neutral-names", is_flag=True, help="Call people speaker1, speaker2..."),
 )
-template = click.option("--template", type=FILE, help="A Jinja template to use in place of our prompt.")
-shots = click.option(
-    "--shots", default=0, type=click.IntRange(0, 50), help="Examples from train, before each question."
-)
-neutral_names = click.option("--neutral-names", is_flag=True, help="Call people speaker1, speaker2...")
 threads_model = click.option("--model", help="A threads model's folder, or NAMESPACE/NAME. [default: the package's]")
 embeddings = click.option(
     "--embeddings",
@@ -38,3 +49,14 @@ embeddings = click.option(
     metavar="MODEL|FILE",
     help="A pretrained multilingual encoder, or MultiCCA or fastText vector files (repeat the option for each).",
 )
+
+
+def prompts_of(given: dict[str, Any]) -> "Prompts":
+    """From the options `dataset`, `scope` and `prompt`."""
+    from mars_corpus.release import Release
+    from mars_model.evaluation.splits import ScoredSplit
+    from mars_model.llm.prompts import Prompts
+
+    asked = given["languages"], given["split"], given["subset"], given["context"]
+    scored = ScoredSplit.load(Release.open(given["dataset"]), *asked)
+    return Prompts(scored, given["candidates"], given["template"], given["shots"], given["neutral_names"])

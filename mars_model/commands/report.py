@@ -12,10 +12,7 @@ from mars_model.commands import options
 @click.command()
 @click.argument("systems", metavar="SYSTEM...", nargs=-1, required=True)
 @click.option("--dataset", "datasets", multiple=True, default=["hub"], help="As for `baseline`. Repeat it for several.")
-@options.languages
-@options.split
-@options.subset
-@options.context
+@options.scope
 @click.option("--against", metavar="NAME", help="The system that differences are from. [default: the first]")
 @click.option("--markdown", type=options.NEW_FILE, help="Write the table as Markdown.")
 @click.option("--latex", type=options.NEW_FILE, help="Write the table as LaTeX.")

@@ -15,13 +15,13 @@ def _numbers(kind: click.ParamType) -> Callable[[click.Context, click.Parameter,
 
 @click.command()
 @options.dataset
-@click.option("--out", default="results", show_default=True, type=click.Path(path_type=Path))
+@click.option("--out", default="results", show_default=True, type=options.FOLDER)
 @click.option("--source", default="en", show_default=True)
 @click.option("--target", "targets", default="it,hr,de,pt", show_default=True, callback=comma_list)
-@click.option("--seeds", callback=_numbers(click.IntRange(0, 2**32)), metavar="0,1,2", help="[default: 0]")
+@click.option("--seeds", callback=_numbers(options.SEED), metavar="0,1,2", help="[default: 0]")
 @click.option(
     "--learning-rates",
-    callback=_numbers(click.FloatRange(0, min_open=True)),
+    callback=_numbers(options.POSITIVE),
     help="Each cell keeps its best on validation. The paper: 0.001,0.0005,0.0001. [default: as in train]",
 )
 @click.option("--weight-decays", callback=_numbers(click.FloatRange(0)), help="Likewise. [default: 0.0001]")

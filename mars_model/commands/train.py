@@ -10,7 +10,7 @@ from mars_model.extras import require_torch
 
 @click.command()
 @options.dataset
-@click.option("--out", required=True, type=click.Path(path_type=Path), help="The run's folder.")
+@click.option("--out", required=True, type=options.FOLDER, help="The run's folder.")
 @click.option("--model", default="ranker", show_default=True, help="ranker, encoder, or the paper's dynamic.")
 @click.option(
     "--method",
@@ -25,11 +25,11 @@ from mars_model.extras import require_torch
 @click.option("--encoder-layers", type=options.COUNT, help="Fine-tune and keep only the encoder's first so many.")
 @click.option("--init", metavar="RUN", help="Start from this run, or from `default`, instead of pre-training.")
 @options.context
-@click.option("--seed", type=click.IntRange(0, 2**32))
+@click.option("--seed", type=options.SEED)
 @click.option("--batch-size", type=options.COUNT, help="Over all processes.")
-@click.option("--learning-rate", type=click.FloatRange(0, min_open=True))
-@click.option("--transfer-rate", type=click.FloatRange(0, min_open=True), help="The rate after pre-training.")
-@click.option("--encoder-rate", type=click.FloatRange(0, min_open=True), help="The rate of the encoder's own weights.")
+@click.option("--learning-rate", type=options.POSITIVE)
+@click.option("--transfer-rate", type=options.POSITIVE, help="The rate after pre-training.")
+@click.option("--encoder-rate", type=options.POSITIVE, help="The rate of the encoder's own weights.")
 @click.option("--weight-decay", type=click.FloatRange(0))
 @click.option("--max-epochs", type=options.COUNT, help="For each stage of the method.")
 @click.option("--max-steps", type=options.COUNT, help="For each stage of the method.")

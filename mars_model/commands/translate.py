@@ -12,7 +12,7 @@ from mars_model.extras import require_torch
 @click.option("--target", required=True, help="The language to translate into.")
 @click.option("--model", help="A Hub name or a folder. [default: Helsinki-NLP/opus-mt-{source}-{target}]")
 @click.option("--max-samples", type=options.COUNT, help="Translate only this many training samples.")
-@click.option("--out", required=True, type=click.Path(path_type=Path), help="The new release's folder.")
+@click.option("--out", required=True, type=options.FOLDER, help="The new release's folder.")
 @options.device
 def translate(
     dataset: str, source: str, target: str, model: str | None, max_samples: int | None, out: Path, device: str

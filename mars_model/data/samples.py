@@ -68,8 +68,8 @@ class Samples:
         return [self.ids[row].rpartition(":")[0] for row in first_rows]
 
     @cached_property
-    def marks(self) -> np.ndarray:
-        """[N] A checksum of the true response and of the message before it. No option of a build changes it."""
+    def hashes(self) -> np.ndarray:
+        """[N] A hash of the true response and of the message before it. No option of a build changes it."""
         inputs = self.inputs
         exchanges = zip(inputs.minutes[:, -1] % MINUTES_A_DAY, inputs.context[:, -1], self.true_responses, strict=True)
         said = (f"{minute} {inputs.texts[before]}\n{inputs.texts[true]}" for minute, before, true in exchanges)
@@ -136,13 +136,13 @@ def subset_rows(ids: Sequence[str], size: int | None) -> np.ndarray:
     return np.sort(np.argsort(np.fromiter(map(id_hash, ids), np.uint64))[:size])
 
 
-def marks_as_text(marks: np.ndarray) -> str:
-    """For a translation's manifest, which `source_marks` reads."""
-    return base64.b64encode(marks.astype("<u4").tobytes()).decode()
+def hashes_as_text(hashes: np.ndarray) -> str:
+    """For a translation's manifest, which `source_hashes` reads."""
+    return base64.b64encode(hashes.astype("<u4").tobytes()).decode()
 
 
-def source_marks(release: Release, split: str) -> np.ndarray:
-    """The marks of the samples that a release was translated from, if it was."""
+def source_hashes(release: Release, split: str) -> np.ndarray:
+    """The hashes of the samples that a release was translated from, if it was."""
     stored = release.manifest.get("translation", {}).get("marks", {}).get(split, "")
     return np.frombuffer(base64.b64decode(stored), "<u4")
 

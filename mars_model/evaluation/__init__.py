@@ -54,11 +54,17 @@ def answers_of(run: Run, split: ScoredSplit, allow_seen: bool) -> Answers:
 
 
 def score_file(
-    path: Path, release: Release, languages: Sequence[str] = (), split: str = "test", subset: int | None = None
+    path: Path,
+    release: Release,
+    languages: Sequence[str] = (),
+    split: str = "test",
+    subset: int | None = None,
+    against: Path | None = None,
 ) -> list[Score]:
-    """Lines for the split's other samples are passed over."""
+    """Lines for the split's other samples are passed over. The differences from the file `against` come last."""
     scored = ScoredSplit.load(release, languages, split, subset)
-    return scored.scores(path.stem, read_predictions(path, scored))
+    ours, theirs = (scored.scores(one.stem, read_predictions(one, scored)) if one else [] for one in (path, against))
+    return ours + differences(ours, theirs)
 
 
 def differences(first: Sequence[Score], second: Sequence[Score]) -> list[Score]:
@@ -72,7 +78,7 @@ def _refuse_seen(run: Run, split: ScoredSplit) -> None:
     whole = ScoredSplit.load(split.release, list(split.samples), split.name) if split.subset else split
     config, seen = run.stored.config, list[str]()
     for samples in whole.samples.values():
-        known = run.stored.documents.among(samples.marks, samples.documents, with_validation=split.name == "test")
+        known = run.stored.documents.among(samples.hashes, samples.documents, with_validation=split.name == "test")
         seen += map(samples.document_names.__getitem__, known)
     if seen:
         raise MarsError(

@@ -34,7 +34,7 @@ class Prediction(pydantic.BaseModel):
     conditions: Any = None
 
 
-def offered_marks(samples: Samples, size: int) -> list[int]:
+def offered_checksums(samples: Samples, size: int) -> list[int]:
     """For each sample, the CRC-32 of its candidates in order, with a line feed between them."""
     texts = samples.inputs.texts
     candidates = np.take_along_axis(samples.inputs.responses, samples.columns(size), 1)
@@ -84,7 +84,7 @@ def read_predictions(path: Path, split: ScoredSplit) -> Answers:
     for language, samples in split.samples.items():
         for size in sizes:
             predictions = [given[name, size] for name in samples.ids]
-            _check_offered(path, predictions, offered_marks(samples, size))
+            _check_offered(path, predictions, offered_checksums(samples, size))
             choices[language][size] = _as_choices(samples, predictions)
     conditions = merged(given[key].conditions for key in due if isinstance(given[key].conditions, dict))
     if any(given[key].offered is None for key in due):
@@ -92,8 +92,10 @@ def read_predictions(path: Path, split: ScoredSplit) -> Answers:
     return Answers(choices, conditions)
 
 
-def _check_offered(path: Path, predictions: list[Prediction], marks: list[int]) -> None:
-    others = [one.id for one, mark in zip(predictions, marks, strict=True) if one.offered not in (None, mark)]
+def _check_offered(path: Path, predictions: list[Prediction], checksums: list[int]) -> None:
+    others = [
+        one.id for one, checksum in zip(predictions, checksums, strict=True) if one.offered not in (None, checksum)
+    ]
     if others:
         raise MarsError(
             f"{path} answers other candidates than this release has, in {_name_some('samples', others)}. "
@@ -108,11 +110,11 @@ def _name_some(kind: str, names: list[str]) -> str:
 
 
 def _lines_of(samples: Samples, choices: Choices, size: int) -> Iterator[dict[str, Any]]:
-    for row, mark in enumerate(offered_marks(samples, size)):
+    for row, checksum in enumerate(offered_checksums(samples, size)):
         slot, position = choices.addressee[row], int(choices.response[row])
         nick = samples.inputs.texts[samples.inputs.names[row, slot]] if slot > 0 else None
         response = None if position == NO_RESPONSE else position
-        yield {"id": samples.ids[row], "candidates": size, "addressee": nick, "response": response, "offered": mark}
+        yield {"id": samples.ids[row], "candidates": size, "addressee": nick, "response": response, "offered": checksum}
 
 
 def _as_choices(samples: Samples, predictions: Sequence[Prediction]) -> Choices:

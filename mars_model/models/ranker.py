@@ -1,7 +1,6 @@
 """Training the network of networks/ranker: on frozen vectors, or as the base of `encoder`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from mars_model.models.layers import TorchLayers
 from mars_model.models.settings import Settings
 from mars_model.networks.ranker.config import RankingConfig
 from mars_model.networks.ranker.gathering import Gathered, Gathering
-from mars_model.networks.ranker.network import CrossAttention, NetworkOutput, rank
+from mars_model.networks.ranker.network import MeanOutput, rank
 from mars_model.networks.ranker.relations import LOSS_WEIGHTS, relation_scores
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -27,12 +26,6 @@ FEWEST_EPOCHS, MOST_EPOCHS = 2, 30
 FEWEST_SAMPLES_SEEN = 12_000
 RELATION_SCALE = 1 / 4  # of its logits
 NAMED_SHARES = 0.04, 0.08, 0.02  # assumed, of the replies that name their addressee at each of PLACES
-
-
-@dataclass(kw_only=True)
-class TrainingOutput(Output):
-    networks: list[NetworkOutput]
-    related: dict[str, np.ndarray]
 
 
 class StoredRarity(nn.Module):
@@ -66,12 +59,8 @@ class Ranking(Model):
     def fit(self, training: Sequence[Inputs]) -> None:
         self.rarity.ngrams = Rarity.count([inputs.texts for inputs in training])
 
-    def rank(self, inputs: Inputs, gathered: Gathered, meaning: Tensor, attend: CrossAttention | None = None) -> Output:
-        output = rank(TorchLayers(self), self.config, inputs, gathered, meaning, attend)
-        return TrainingOutput(**vars(output), related=gathered.related)
-
     def loss(self, output: Output, addressee: Tensor) -> Tensor:
-        assert isinstance(output, TrainingOutput)
+        assert isinstance(output, MeanOutput)
         losses = []
         for network in output.networks:
             losses.append(super().loss(network, addressee))
@@ -130,4 +119,4 @@ class Ranker(Ranking):
         return Gathering(self.config, self.rarity.ngrams, self.embeddings.meanings)
 
     def forward(self, inputs: Inputs, prepared: Gathered) -> Output:
-        return self.rank(inputs, prepared, self.tensor(prepared.content))
+        return rank(TorchLayers(self), self.config, inputs, prepared, self.tensor(prepared.content))

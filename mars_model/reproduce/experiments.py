@@ -12,14 +12,14 @@ from mars_corpus.release.schema import SIZES
 from mars_corpus.support.files import is_vacant, locked, write_json
 from mars_model.baselines import Questions, chance, tfidf
 from mars_model.data.samples import subset_rows
-from mars_model.evaluation.metrics import METRICS, Choices, hits, score_of
+from mars_model.evaluation.metrics import Choices, hits, score_of
 from mars_model.evaluation.splits import ScoredSplit
 from mars_model.models import Dynamic
 from mars_model.models.devices import choose_device
 from mars_model.models.settings import Settings
 from mars_model.reproduce.grid import Cell, Grid, family
 from mars_model.reproduce.report import write_report
-from mars_model.reproduce.results import ALL, FEWEST_AGENTS, MOST_AGENTS, Results
+from mars_model.reproduce.results import ALL, Results
 from mars_model.reproduce.translation import DEFAULT_MODEL, Translator, translate_release
 from mars_model.training.methods import Stage, plan_stages
 from mars_model.training.selection import PreparedRelease
@@ -63,28 +63,20 @@ def reproduce(
     with locked(out):
         out.mkdir(parents=True, exist_ok=True)
         write_json(out / MARKER, {"format": "m-ars reproduction", "format_version": 1})
-        tested = _adaptation_cells(data, source, targets)
         results = Results(release, source, list(targets), list(seeds), grid, subset)
-        _measure(results, tested, data)
+        _measure(results, _adaptation_cells(data, source, targets), data)
         if translate and translate_to:
             origins: dict[str, Any] = {"translated": (translate_to, translate)}
             if translate_samples:  # the same samples untranslated, to compare with
                 origins["subset"] = source, _unchanged
-            tested = []
             for name, (language, function) in origins.items():
                 made = translate_release(release, source, language, out / name, function, translate_samples)
-                start = Cell(
-                    f"pretrain-{name}", "enonly", Stage("pretrain", (language,)), PreparedRelease(made, data.embeddings)
-                )
-                tested += [
-                    (cell, [translate_to]) for cell in (start, *family(start, data, source, [translate_to], name))
-                ]
-            results.translation = {
-                "target": translate_to,
-                "model": translate.name,
-                "samples": made.rows(language, "train"),
-            }
-            _measure(results, tested, data)
+                prepared = PreparedRelease(made, data.embeddings)
+                start = Cell(f"pretrain-{name}", "enonly", Stage("pretrain", (language,)), prepared)
+                cells = start, *family(start, data, source, [translate_to], name)
+                _measure(results, [(cell, [translate_to]) for cell in cells], data)
+            count = made.rows(language, "train")
+            results.translation = {"target": translate_to, "model": translate.name, "samples": count}
         return write_report(results, out)
 
 
@@ -106,23 +98,17 @@ def _adaptation_cells(data: PreparedRelease, source: str, targets: Sequence[str]
 def _measure(results: Results, tested: Sequence[tuple[Cell, list[str]]], data: PreparedRelease) -> None:
     whole = ScoredSplit.load(data.release, [results.source, *results.targets]).samples
     rows = {language: subset_rows(samples.ids, results.subset) for language, samples in whole.items()}
+    subsets = {language: samples.take(rows[language]) for language, samples in whole.items()}
 
     def record(name: str, language: str, by_seed: Sequence[dict[int, Choices]]) -> None:
-        samples = whole[language].take(rows[language])
-        agents = np.clip(samples.inputs.slots, FEWEST_AGENTS, MOST_AGENTS)
         for size in SIZES:
             rates = np.mean([hits(whole[language], choices[size], size) for choices in by_seed], 0)[rows[language]]
-            results.scores[name, language, size] = score_of(name, samples, size, rates)
-            right = np.bincount(agents, rates[:, METRICS.index("adr_res")], MOST_AGENTS + 1)
-            asked = np.bincount(agents, minlength=MOST_AGENTS + 1)
-            results.by_agents[name, language, size] = np.array([right, asked])[:, FEWEST_AGENTS:]
+            results.scores[name, language, size] = score_of(name, subsets[language], size, rates)
 
-    if not results.scores:
-        for language, samples in whole.items():
-            results.scores |= {
-                ("chance", language, one.candidates): one for one in chance(samples.take(rows[language]))
-            }
-            record("tfidf", language, [tfidf(Questions(data.release, samples))])
+    for language in whole.keys() - results.agent_counts.keys():
+        results.agent_counts[language] = subsets[language].inputs.slots
+        results.scores |= {("chance", language, one.candidates): one for one in chance(subsets[language])}
+        record("tfidf", language, [tfidf(Questions(data.release, whole[language]))])
     for cell, languages in tested:
         for language in languages:
             record(cell.name, language, [results.grid.choices(cell, seed, data, language) for seed in results.seeds])

@@ -45,7 +45,7 @@ class Results:
     translation: dict[str, Any] | None = None
     runs: dict[str, list[str]] = field(default_factory=dict)  # each cell's chosen run, for each seed
     scores: dict[tuple[str, str, int], Score] = field(default_factory=dict)  # by (cell, language, |R|)
-    by_agents: dict[tuple[str, str, int], np.ndarray] = field(default_factory=dict)  # right answers, and samples
+    agent_counts: dict[str, np.ndarray] = field(default_factory=dict)  # of each language's samples
 
     def languages(self, setting: str) -> list[str]:
         return [*([self.source] if setting == "five" else []), *self.targets, MACRO]
@@ -67,10 +67,8 @@ class Results:
     def after(self, origin: str, method: str, size: int) -> Score:
         target = (self.translation or {})["target"]
         if origin == ALL:
-            cell = cell_name("enonly" if method == "pretrain" else method, target)
-        else:
-            cell = cell_name(method, origin)
-        return self.scores[cell, target, size]
+            method, origin = "enonly" if method == "pretrain" else method, target
+        return self.scores[cell_name(method, origin), target, size]
 
     def differences(self, size: int) -> Iterator[tuple[str, str, Score]]:
         """(Setting, metric, paired difference) for each of the paper's claims."""
@@ -78,18 +76,16 @@ class Results:
             yield setting, metric, self.score(setting, first, MACRO, size) - self.score(setting, second, MACRO, size)
         for method in AFTER_PRETRAINING if self.translation else ():
             for origin in self.origins()[:-1]:
-                yield (
-                    "translation",
-                    "adr_res",
-                    self.after("translated", method, size) - self.after(origin, method, size),
-                )
+                difference = self.after("translated", method, size) - self.after(origin, method, size)
+                yield "translation", "adr_res", difference
 
     def agents(self, method: str, size: int) -> tuple[np.ndarray, np.ndarray]:
         """ADR-RES and samples by agents in the context, from 2 up, pooled over the languages."""
-        right, samples = np.sum(
-            [self.by_agents[cell_name(method, ALL), one, size] for one in self.languages("five")[:-1]], 0
-        )
-        return np.where(samples, 100 * right / np.maximum(samples, 1), np.nan), samples
+        outcomes = self.score("five", method, MACRO, size).outcomes
+        agents = np.concatenate([self.agent_counts[part.language] for part in outcomes])
+        bins, right = agents.clip(FEWEST_AGENTS, MOST_AGENTS), np.concatenate([part.values[:, 0] for part in outcomes])
+        sums, samples = (np.bincount(bins, weights, MOST_AGENTS + 1)[FEWEST_AGENTS:] for weights in (right, None))
+        return np.where(samples, sums / np.maximum(samples, 1), np.nan), samples
 
 
 def cell_name(method: str, suffix: str) -> str:

@@ -1,14 +1,14 @@
 """Section 7.3: a release in one language, machine-translated from another, to pre-train on."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import torch
 from langcodes import Language
 
@@ -19,9 +19,10 @@ from mars_corpus.release.schema import SAMPLE_SCHEMA, text_key
 from mars_corpus.release.writing import finish_release, new_release, replaceable_release, write_shard
 from mars_corpus.support.files import digest_of
 from mars_corpus.support.hub import hub_errors
-from mars_model.data.samples import load_samples, marks_as_text
+from mars_model.data.samples import Samples, hashes_as_text
 from mars_model.embeddings.cache import cache_folder, cached
 from mars_model.embeddings.pretrained import WEIGHTS_ONLY, find_model, set_up_transformers
+from mars_model.evaluation.splits import Sample, ScoredSplit
 
 DEFAULT_MODEL = "Helsinki-NLP/opus-mt-{source}-{target}"
 REMEDY = (
@@ -29,7 +30,7 @@ REMEDY = (
     "Helsinki-NLP/opus-mt-en-ROMANCE, or google-t5/t5-small for English to German."
 )
 TARGET_TOKEN = re.compile(r">>([a-z]{2,3})(?:_\w+)?<<")
-MAX_TOKENS, BATCH = 128, 64
+MAX_TOKENS, BATCH, ROWS_AT_ONCE = 128, 64, 2_000
 MORE_TOKENS = 8  # that a translation may have than its source
 INHERITED = ("options", "model_written", "formats", "crawled_from_ubuntu")  # of the manifest
 VALIDATION_SHARE = 5  # a subset's validation split is a fifth of its train split
@@ -52,7 +53,7 @@ class Translator:
         model, tokenizer = self._loaded
         tasks = getattr(model.config, "task_specific_params", None) or {}
         tasks = {name: task for name, task in tasks.items() if name.startswith("translation_")}
-        tokens = sorted((match for match in map(TARGET_TOKEN.fullmatch, tokenizer.get_vocab()) if match), key=_length)
+        tokens = list(filter(None, map(TARGET_TOKEN.fullmatch, sorted(tokenizer.get_vocab(), key=len))))
         if not tasks and not tokens:
             return ""
         if task := tasks.get(f"translation_{source}_to_{target}"):
@@ -91,10 +92,6 @@ class Translator:
             raise MarsError(f"{self.name} is not a translation model that transformers can run. {REMEDY}") from None
 
 
-def _length(match: re.Match[str]) -> int:
-    return len(match[0])
-
-
 def translate_release(
     release: Release,
     source: str,
@@ -110,59 +107,34 @@ def translate_release(
         raise MarsError(f"{out} holds a release that is no translation. Choose another --out.")
 
     with new_release(out) as folder:
-        shards, statistics, marks = [], {}, {}
-        for split, share in (("train", 1), ("validation", VALIDATION_SHARE)):
-            quotas = _quotas(release, source, split, max_samples and max(max_samples // share, 1))
-            texts = {text for table in _subset(release, source, split, quotas) for text in _texts(table)}
-            translations = translate(list(texts))
-            tables = (_translated(table, translations) for table in _subset(release, source, split, quotas))
-            shards += write_shard(folder, target, split, 0, tables)
-            marks[split] = marks_as_text(_marks(release, source, split, quotas))
-            statistics[split] = {"documents": len(quotas), "messages": len(texts), "samples": shards[-1].rows}
+        shards, statistics, hashes = [], {}, {}
+        for name, share in (("train", 1), ("validation", VALIDATION_SHARE)):
+            scored = ScoredSplit.load(release, [source], name)
+            whole = scored.samples[source]
+            rows = _first_documents(whole, max_samples and max(max_samples // share, 1))
+            samples = whole.take(rows)
+            texts = [
+                whole.inputs.texts[at] for at in np.union1d(samples.inputs.context, samples.inputs.responses) if at
+            ]
+            translations, chosen = translate(texts), scored.rows(source, samples.ids)
+            tables = (_translated(islice(chosen, ROWS_AT_ONCE), translations) for _ in rows[::ROWS_AT_ONCE])
+            shards += write_shard(folder, target, name, 0, tables)
+            hashes[name] = hashes_as_text(whole.hashes[np.isin(whole.documents, whole.documents[rows])])
+            statistics[name] = {"documents": len(samples.document_names), "messages": len(texts), "samples": len(rows)}
         details = {key: release.manifest[key] for key in INHERITED if key in release.manifest}
-        origin = {"source": source, "target": target, "of": release.fingerprint, "marks": marks}
+        origin = {"source": source, "target": target, "of": release.fingerprint, "marks": hashes}
         finish_release(folder, shards, details | {"translation": origin, "statistics": {target: statistics}})
     return Release(out)
 
 
-def _quotas(release: Release, language: str, split: str, limit: int | None) -> dict[str, int]:
-    """How many of each document's first samples to take. Whole documents need the fewest translations a sample."""
-    names = pa.concat_tables(release.tables(language, split, ["document"]))["document"]
-    sizes = {row["values"]: row["counts"] for row in names.value_counts().to_pylist()}
-    quotas, left = {}, limit or len(names)
-    for name in sorted(sizes, key=digest_of):
-        if left:
-            quotas[name] = min(sizes[name], left)
-            left -= quotas[name]
-    return quotas
+def _first_documents(samples: Samples, limit: int | None) -> np.ndarray:
+    """The rows of that many samples. Whole documents need the fewest translations a sample."""
+    ranks = np.unique(list(map(digest_of, samples.document_names)), return_inverse=True)[1]
+    return np.sort(np.argsort(ranks[samples.documents], kind="stable")[:limit])
 
 
-def _marks(release: Release, language: str, split: str, quotas: dict[str, int]) -> np.ndarray:
-    """Of the documents that are translated, so that a run which trains on them is known to have seen them."""
-    samples = load_samples(release, language, split)
-    is_translated = np.array([name in quotas for name in samples.document_names])
-    return samples.marks[is_translated[samples.documents]]
-
-
-def _subset(release: Release, language: str, split: str, quotas: dict[str, int]) -> Iterator[pa.Table]:
-    left = dict(quotas)
-    for table in release.tables(language, split):
-        rows = []
-        for row, name in enumerate(table["document"].to_pylist()):
-            if left.get(name):
-                left[name] -= 1
-                rows.append(row)
-        if rows:
-            yield table.take(rows)
-
-
-def _texts(table: pa.Table) -> list[str]:
-    said = pc.struct_field(pc.list_flatten(table["context"]), "text")
-    return [*said.unique().to_pylist(), *pc.list_flatten(table["responses_10"]).unique().to_pylist()]
-
-
-def _translated(table: pa.Table, translations: dict[str, str]) -> pa.Table:
-    rows = table.to_pylist()
+def _translated(samples: Iterable[Sample], translations: dict[str, str]) -> pa.Table:
+    rows = list(map(dict, samples))
     for row in rows:
         for turn in row["context"]:
             turn["text"] = translations[turn["text"]]

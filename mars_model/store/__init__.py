@@ -42,23 +42,18 @@ class Kind(NamedTuple):
         remedy = f"Give a {self.noun}'s folder, or the NAMESPACE/NAME of one that you may read."
         return download(str(name), "model", FILES, remedy, revision)
 
-    def config_in(self, folder: Path) -> dict[str, Any]:
+    def config_in(self, folder: Path, refusal: str = "") -> dict[str, Any]:
         """With the keys of the current format, and the `format_version` that it was stored in."""
         try:
             return migrations.current_config(read_versioned(folder / CONFIG, self.head["format"], self.version))
         except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
-            raise MarsError(
-                f"{folder} is not a {self.noun}: it has no valid {CONFIG}. Make one with `{self.command}`."
-            ) from None
+            missing = f"{folder} is not a {self.noun}: it has no valid {CONFIG}. Make one with `{self.command}`."
+            raise MarsError(refusal or missing) from None
 
     def config_to_replace(self, folder: Path) -> dict[str, Any] | None:
         """Of a folder that is about to be written to. It is None if that is vacant, and any other folder is refused."""
-        try:
-            return None if is_vacant(folder) else self.config_in(folder)
-        except MarsError:
-            raise MarsError(
-                f"{folder} holds something other than a {self.noun}. Choose a new or empty folder."
-            ) from None
+        refusal = f"{folder} holds something other than a {self.noun}. Choose a new or empty folder."
+        return None if is_vacant(folder) else self.config_in(folder, refusal)
 
 
 RUN = Kind("selector", "run", 4, "mars-model train")
@@ -84,9 +79,9 @@ class StoredModel:
                 if name not in FILES or file_digest(folder / name) != checksum:
                     raise ValueError(f"{name} does not match its checksum")
             weights = read_arrays(folder / WEIGHTS)[0]
-            marks = migrations.marks_elsewhere(config, weights) or read_arrays(folder / DOCUMENTS)[0]
+            hashes = migrations.hashes_elsewhere(config, weights) or read_arrays(folder / DOCUMENTS)[0]
             weights = migrations.current_weights(config, weights)
-            return cls(kind, config, weights, read_history(folder), TrainingDocuments(**marks))
+            return cls(kind, config, weights, read_history(folder), TrainingDocuments(**hashes))
         except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
             raise MarsError(
                 f"{folder} is damaged: {error}. Restore it or download it again, or run the `{kind.command}` command "

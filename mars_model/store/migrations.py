@@ -45,8 +45,8 @@ def current_config(config: dict[str, Any]) -> dict[str, Any]:
     return config
 
 
-def marks_elsewhere(config: dict[str, Any], weights: Weights) -> Weights | None:
-    """The marks of the training documents, for the formats that have no file of them."""
+def hashes_elsewhere(config: dict[str, Any], weights: Weights) -> Weights | None:
+    """The hashes of the training documents, for the formats that have no file of them."""
     if config["format_version"] == 1:
         return {"train": weights.pop("seen", np.zeros(0, np.uint32))}
     return None

@@ -46,7 +46,7 @@ def train(
     kind = model_named(model)
     _refuse_foreign_options(model, architecture or {}, settings)
     release, out, chosen_device = Release.open(dataset), Path(out), choose_device(device)
-    context = context_length(release, context)
+    present, context = RUN.config_to_replace(out), context_length(release, context)
     init = RUN.find(init) if init else None
     if init:
         start = StoredModel.load(RUN, init)
@@ -58,11 +58,7 @@ def train(
         opened = reopen_embeddings(start.config["vectors"], init, str(chosen_device))
     else:
         stages, opened = plan_stages(release, method, source, target), kind.open_embeddings(embeddings, chosen_device)
-    if (
-        (present := RUN.config_to_replace(out))
-        and present["model"] == model
-        and present["format_version"] < RUN.version
-    ):
+    if present and present["model"] == model and present["format_version"] < RUN.version:
         settings = asdict(Settings(**present["settings"])) | settings  # the defaults that it began with
         architecture = present["architecture"] | (architecture or {})
 
@@ -99,7 +95,7 @@ def _stages_after(
         if any(language in stage.sources for stage in later):
             continue
         samples = load_samples(release, language, "train")
-        is_new = len(start.documents.among(samples.marks, samples.documents)) < len(samples.document_names)
+        is_new = len(start.documents.among(samples.hashes, samples.documents)) < len(samples.document_names)
         if is_new and not chose_languages:
             later = [replace(stage, sources=(language, *stage.sources)) for stage in later]
         else:

@@ -20,7 +20,7 @@ class BatchPart(NamedTuple):
 
     source: str
     gathered: Any
-    weight: float
+    weight: float  # of its mean loss
 
 
 class ReadyStep(NamedTuple):
@@ -45,8 +45,9 @@ class Feeder(Dataset[ReadyStep]):
         by_batch = []
         for batch in batches:
             parts = self.processes.parts(len(batch.rows))
-            gathered = self.gather(batch, [part.rows for part in parts], random)
-            weights = [part.weight for part in parts]
+            # Where rows run out, a spare one gets a weight of 0.
+            gathered = self.gather(batch, [part if len(part) else np.arange(1) for part in parts], random)
+            weights = [len(part) * self.processes.count / len(batch.rows) for part in parts]
             by_batch.append([BatchPart(batch.source, *pair) for pair in zip(gathered, weights, strict=True)])
         return ReadyStep(seed, list(zip(*by_batch, strict=True)))
 

@@ -14,7 +14,7 @@ from mars_corpus.support.console import note
 from mars_corpus.support.files import locked, write_json
 from mars_corpus.version import __version__
 from mars_model.models.settings import Settings
-from mars_model.store import CHECKPOINT, CONFIG, Kind, StoredModel
+from mars_model.store import CHECKPOINT, CONFIG, WEIGHTS, Kind, StoredModel
 from mars_model.training.checkpoints import read_checkpoint, restore_checkpoint, save_checkpoint
 from mars_model.training.methods import Stage
 from mars_model.training.processes import ALONE, Processes
@@ -30,7 +30,7 @@ def claimed(kind: Kind, out: Path, facts: dict[str, Any], processes: Processes =
         is_finished = processes.broadcast(processes.is_first and _is_finished(kind, out, facts))
         if processes.is_first and is_finished:
             note(f"{out} is already trained.")
-        elif processes.is_first and not (out / CONFIG).exists():
+        elif processes.is_first and not _has_begun(out):
             out.mkdir(parents=True, exist_ok=True)
             write_json(out / CONFIG, config)
         torch.set_flush_denormal(True)  # weight decay leaves tiny weights, which are very slow on a CPU
@@ -65,9 +65,14 @@ def train_stages(
     return at.history
 
 
+def _has_begun(out: Path) -> bool:
+    """A training that failed before its first checkpoint leaves the folder free for another."""
+    return (out / CHECKPOINT).exists() or (out / WEIGHTS).exists()
+
+
 def _is_finished(kind: Kind, out: Path, facts: dict[str, Any]) -> bool:
     """A damaged model is not, so the same command mends it."""
-    if not (stored := kind.config_to_replace(out)):
+    if not (stored := kind.config_to_replace(out)) or not _has_begun(out):
         return False
     for key, asked in facts.items():
         if difference := _difference(key, stored.get(key, asked), asked):

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,11 +15,6 @@ from torch import distributed, nn
 from torch.nn.parallel import DistributedDataParallel
 
 MOST_WORKERS = 4  # by default, for each GPU
-
-
-class Part(NamedTuple):
-    rows: np.ndarray  # of a batch
-    weight: float  # of their mean loss
 
 
 @dataclass(frozen=True)
@@ -34,10 +29,9 @@ class Processes:
         """The first process alone writes files and reports progress."""
         return self.rank == 0
 
-    def parts(self, rows: int) -> list[Part]:
-        """This process's part of a batch in each round. Where rows run out, a spare one gets a weight of 0."""
-        own = np.array_split(np.arange(rows), self.count * self.rounds)[self.rank :: self.count]
-        return [Part(part if len(part) else np.arange(1), len(part) * self.count / rows) for part in own]
+    def parts(self, rows: int) -> list[np.ndarray]:
+        """This process's rows of a batch in each round."""
+        return np.array_split(np.arange(rows), self.count * self.rounds)[self.rank :: self.count]
 
     def sharing_gradients(self, module: nn.Module) -> nn.Module:
         return DistributedDataParallel(module, broadcast_buffers=False) if self.count > 1 else module

@@ -7,7 +7,6 @@ from typing import Any
 
 import torch
 
-from mars_model.data.samples import source_marks
 from mars_model.models import model_named, new_model
 from mars_model.models.settings import Settings
 from mars_model.runs import Run
@@ -51,13 +50,7 @@ def train_recipe(
             out, config, recipe.stages, lambda stage: Selection(model, data, stage.sources, recipe.settings), processes
         )
         if processes.is_first:
-            marks = [
-                [
-                    source_marks(release, name),
-                    *(one.samples.marks for one in data.splits(model, languages, name).values()),
-                ]
-                for name in ("train", "validation")
-            ]
-            documents = (start.documents if start else TrainingDocuments()).adding(*marks)
+            train, validation = (data.hashes(model, languages, name) for name in ("train", "validation"))
+            documents = (start.documents if start else TrainingDocuments()).adding(train, validation)
             config["records_all_it_has_seen"] = not start or start.config["records_all_it_has_seen"]
             Run(model, StoredModel(RUN, config, model.arrays(), history, documents)).save(out)

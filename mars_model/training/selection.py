@@ -9,7 +9,7 @@ from torch import Tensor
 
 from mars_corpus.release import Release
 from mars_model.chat.inputs import Inputs, spread
-from mars_model.data.samples import CANDIDATES, Samples, context_length, load_samples
+from mars_model.data.samples import CANDIDATES, Samples, context_length, load_samples, source_hashes
 from mars_model.evaluation.inference import choose
 from mars_model.evaluation.metrics import METRICS, hits
 from mars_model.models.base import Model
@@ -43,6 +43,11 @@ class PreparedRelease:
     def splits(self, model: Model, languages: tuple[str, ...], name: str) -> dict[str, Split]:
         """Of those languages that have the split."""
         return {one: self.split(model, one, name) for one in languages if self.release.rows(one, name)}
+
+    def hashes(self, model: Model, languages: tuple[str, ...], name: str) -> list[np.ndarray]:
+        """Of those samples, and of any that they were translated from."""
+        splits = self.splits(model, languages, name).values()
+        return [source_hashes(self.release, name), *(split.samples.hashes for split in splits)]
 
 
 class SelectionBatch(NamedTuple):
@@ -96,6 +101,7 @@ class Selection:
                 for size, choices in choose(self.model, samples, prepared).items()
                 for metric, rate in zip(METRICS, hits(samples, choices, size).mean(0), strict=True)
             }
+            results[language]["samples"] = len(samples)
         weights = [min(len(samples), FULL_WEIGHT_SAMPLES) for samples, _ in self.validation.values()]
         of_2 = float(np.average([result["adr_res_2"] for result in results.values()], weights=weights))
         of_10 = float(np.average([result["adr_res_10"] for result in results.values()], weights=weights))

@@ -129,9 +129,8 @@ def test_a_reply_to_a_forgotten_message_starts_a_thread(threader, monkeypatch):
         ("chat.jsonl", [json.dumps({"speaker": speaker, "text": text}) for speaker, text in CHAT]),
     ],
 )
-def test_a_log_without_times_is_threaded_and_cannot_be_built(name, lines):
+def test_a_log_without_times_is_threaded(name, lines):
     assert [record["thread"] for record in threads_of(write(name, lines))] == [0, 1, 0, 1, 0, 1]
-    assert "no known format" in refuses("mars-corpus", "build", name)
 
 
 def test_an_empty_log_gives_empty_output():

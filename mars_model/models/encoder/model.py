@@ -20,11 +20,13 @@ from mars_model.chat.inputs import Inputs, spread
 from mars_model.embeddings.transformer import Transformer
 from mars_model.models.base import Gatherer, Output
 from mars_model.models.encoder.attention import CrossAttention, in_a_row
+from mars_model.models.layers import TorchLayers
 from mars_model.models.memory import SMALLER_MODEL, SMALLER_STEPS, require_memory
 from mars_model.models.ranker import DEFAULT_ENCODER, Ranking
 from mars_model.models.settings import Settings
 from mars_model.networks.ranker.config import RankingConfig
 from mars_model.networks.ranker.gathering import Gathered, Gathering
+from mars_model.networks.ranker.network import rank
 
 # Texts are encoded in groups of like length. Padding costs a CPU more than a call does, and a GPU less.
 CPU_LENGTHS, GPU_LENGTHS = (6, 9, 12, 16, 21, 28, 36, 48), (24,)
@@ -105,7 +107,7 @@ class Encoder(Ranking):
         starts = lengths.cumsum() - lengths
         context, responses = (in_a_row(texts, starts, lengths) for texts in (inputs.context, inputs.responses))
         attend = partial(self.cross_attention, tokens, context, responses, self.tensor)
-        return self.rank(inputs, prepared, meaning, attend)
+        return rank(TorchLayers(self), self.config, inputs, prepared, meaning, attend)
 
     def _encode(self, tokens: pa.LargeListArray, lengths: np.ndarray) -> tuple[Tensor, Tensor]:
         """[tokens + 1, width] the first `lengths` tokens of each text in a row, and [texts, width] their directions."""

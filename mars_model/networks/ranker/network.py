@@ -36,6 +36,7 @@ class NetworkOutput(Output):
 @dataclass(kw_only=True)
 class MeanOutput(Output):
     networks: list[NetworkOutput]  # each is trained apart from the other
+    related: dict[str, np.ndarray]  # for the loss of the relations
 
 
 class Agents(NamedTuple):
@@ -67,6 +68,7 @@ def rank(
         addressees=sum(output.addressees for output in outputs) / len(outputs),
         features=layers.join([output.features for output in outputs]),
         networks=outputs,
+        related=gathered.related,
     )
 
 

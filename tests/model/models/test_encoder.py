@@ -164,7 +164,7 @@ def test_a_step_that_does_not_fit_is_refused_and_accumulating_cures_it(command, 
 
 
 def test_a_failed_allocation_is_explained(command, encoder, monkeypatch):
-    monkeypatch.setattr(Encoder, "rank", lambda *_: torch.empty(2**60, dtype=torch.uint8))
+    monkeypatch.setattr(Encoder, "loss", lambda *_: torch.empty(2**60, dtype=torch.uint8))
     assert "does not fit in the device's memory. Raise --accumulate" in refuses(*command, "--encoder", encoder)
 
 
