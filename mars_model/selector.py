@@ -40,7 +40,8 @@ class Selector:
         speaker = message_of({"speaker": asked.get("speaker"), "text": ""}, 0, has_ids=False).speaker
         messages = [message_of(_with_id(record, at), at, has_ids=True) for at, record in enumerate(asked["context"])]
         room = Room(None, lambda: self.run)
-        for name in [*(message.speaker for message in messages), speaker]:  # all can be addressed from the start
+        everyone = dict.fromkeys([*(message.speaker for message in messages), speaker])
+        for name in everyone:  # can be addressed from the start
             room.reader.chat.meet(name)
         room.extend((message, ()) for message in messages)
         return room.rank(speaker, asked.get("responses") or [], str(asked.get("language", "")))

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -7,11 +8,8 @@ import pytest
 
 from mars_corpus.release import Release
 from mars_corpus.release.schema import SPLITS
-from mars_model.models.ranker import DEFAULT_ENCODER
 from mars_model.store import RUN, THREADS
-from tests.support.hub import Hub, Repository
 from tests.support.logs import conversation, site_lines, tree, typed, write, write_archive, write_day
-from tests.support.models import write_encoder
 from tests.support.site import Site
 from tests.support.threads import write_annotated
 
@@ -49,9 +47,11 @@ def test_the_benchmarks_and_the_shipped_models_are_rebuilt():
     assert "CC BY 4.0" in Path("threads-model/README.md").read_text()
     assert tree("threads-model").keys() >= tree(THREADS.find(None)).keys()
 
-    with Hub() as hub:
-        hub.repositories["model", DEFAULT_ENCODER] = encoder = Repository(private=False)
-        encoder.commit(tree(Path(write_encoder("encoder"))))
-        run("default_model.sh", "logs", "rooms", "--max-steps", "1", environment=hub.environment("home"))
+    for folder, seed in (("train", 4), ("dev", 5), ("test", 6)):
+        turns = [
+            {"speaker": by, "text": text, "addressee": to} for _, by, to, text in conversation(length=200, seed=seed)
+        ]
+        write(f"replies/{folder}/talk-{seed}.jsonl", list(map(json.dumps, turns)))
+    run("default_model.sh", "logs", "rooms", "replies", "--max-steps", "1", "--batch-size", "8")
     assert "BSD 3-Clause" in Path("default-model/README.md").read_text()
     assert tree("default-model").keys() == tree(RUN.find(None)).keys()

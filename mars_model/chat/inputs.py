@@ -37,6 +37,11 @@ class Inputs:
             arrays["responses"] = responses
         return Inputs(self.language, self.texts, **arrays)
 
+    def followed_by(self, other: "Inputs") -> "Inputs":
+        """With the rows of `other`, which is over the same texts."""
+        arrays = {name: np.vstack([getattr(self, name), getattr(other, name)]) for name in INPUT_ARRAYS}
+        return Inputs(self.language, self.texts, **arrays)
+
     def latest(self, count: int) -> "Inputs":
         """With only the last `count` messages, and as candidates only their speakers, who keep their slots."""
         speakers, addressees, names = self.speakers[:, -count:], self.addressees[:, -count:], self.names[:, : count + 1]

@@ -9,7 +9,12 @@ from mars_model.extras import require_torch
 
 
 @click.command()
-@options.dataset
+@click.option(
+    "--dataset",
+    default=["hub"],
+    multiple=True,
+    help="A release's folder, NAMESPACE/NAME, or by default hub. Repeat it to train on several releases together.",
+)
 @click.option("--out", required=True, type=options.FOLDER, help="The run's folder.")
 @click.option("--model", default="ranker", show_default=True, help="ranker, encoder, or the paper's dynamic.")
 @click.option(
@@ -37,10 +42,12 @@ from mars_model.extras import require_torch
 @click.option("--validation-samples", type=options.COUNT, help="At most, of each language.")
 @click.option("--patience", type=options.COUNT, help="Stop a stage after this many validations without gain.")
 @click.option("--neighbours", type=options.COUNT, help="Consecutive samples that a batch keeps together.")
+@click.option("--unaddressed", type=click.IntRange(0), help="Messages for no one to add, per language and epoch.")
+@click.option("--bfloat16", is_flag=True, default=None, help="On a CPU too. It is faster only if that has AVX512-BF16.")
 @click.option("--accumulate", type=options.COUNT, help="Take each batch in this many parts, to need less memory.")
 @click.option("--workers", type=click.IntRange(0), help="Processes that prepare batches. [default: 4 for a GPU]")
 @options.device
-def train(dataset: str, out: Path, encoder_layers: int | None, **given: Any) -> None:
+def train(dataset: tuple[str, ...], out: Path, encoder_layers: int | None, **given: Any) -> None:
     """Train a model, or resume an interrupted run. docs/training.md lists each model's defaults."""
     require_torch()
     from mars_corpus.support.console import note

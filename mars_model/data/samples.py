@@ -148,16 +148,18 @@ def source_hashes(release: Release, split: str) -> np.ndarray:
 
 
 def _minutes(turns: pa.StructArray, filled: np.ndarray) -> np.ndarray:
+    """A message without a time takes that of the one before it, or else the first that is known."""
     clocks = turns.field("time").dictionary_encode()
-    minutes = np.array([60 * int(clock[:2]) + int(clock[3:5]) for clock in clocks.dictionary.to_pylist()], np.int32)
-    minutes = into_rows(minutes[clocks.indices.to_numpy()], filled)
-    if "day" not in turns.type.names:  # release format 1, whose contexts never span days
-        return minutes
-    dates = turns.field("day").fill_null(date.min.isoformat()).dictionary_encode()
-    days = np.array([date.fromisoformat(day).toordinal() for day in dates.dictionary.to_pylist()], np.int32)
-    days = into_rows(days[dates.indices.to_numpy()], filled)
-    first_day = days.min(1, keepdims=True, where=filled, initial=date.max.toordinal())
-    return minutes + MINUTES_A_DAY * (days - first_day) * filled
+    shown = [60 * int(clock[:2]) + int(clock[3:5]) if clock else -1 for clock in clocks.dictionary.to_pylist()]
+    minutes = into_rows(np.array(shown, np.int32)[clocks.indices.to_numpy()], filled)
+    is_timed = filled & (minutes >= 0)
+    if "day" in turns.type.names:  # in release format 1, contexts never span days
+        dates = turns.field("day").fill_null(date.min.isoformat()).dictionary_encode()
+        days = np.array([date.fromisoformat(day).toordinal() for day in dates.dictionary.to_pylist()], np.int32)
+        days = into_rows(days[dates.indices.to_numpy()], filled)
+        minutes += MINUTES_A_DAY * (days - days.min(1, keepdims=True, where=is_timed, initial=days.max(initial=0)))
+    timed = np.maximum.accumulate(np.where(is_timed, np.arange(filled.shape[1]), is_timed.argmax(1)[:, None]), 1)
+    return np.take_along_axis(minutes * is_timed, timed, 1) * filled
 
 
 def _pair(table: pa.Table, number: TextNumbers, responses: np.ndarray) -> np.ndarray:

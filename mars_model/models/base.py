@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 
 from mars_corpus.errors import MarsError
-from mars_model.chat.inputs import Inputs, Output
+from mars_model.chat.inputs import NOBODY, Inputs, Output
 from mars_model.embeddings.vectors import Embeddings
 from mars_model.models.memory import OTHER_DEVICE, explaining_memory
 from mars_model.models.settings import Settings
@@ -110,13 +110,16 @@ class Model(Network, ABC):
         """A row's logits depend on that row alone, and a response's on no other response. Unused slots: IMPOSSIBLE."""
 
     def loss(self, output: Output, addressee: Tensor) -> Tensor:
-        """The mean over the batch. The true response is the first, and an `addressee` below 0 is not in the context.
+        """The mean over the batch. The true response is the first, and an `addressee` is a slot, OUTSIDER or NOBODY.
 
-        By default, a softmax over all pairs, and one over the addressees for when no response is given.
+        By default, a softmax over all pairs, and one over the addressees for when no response is given. A message
+        for nobody only has to be told from the false responses, in slot 0.
         """
         slot = addressee.clamp(min=0)
-        true_pair = slot * output.pairs.shape[2]
-        return cross_entropy(output.pairs.flatten(1), true_pair) + PRIOR_WEIGHT * cross_entropy(output.addressees, slot)
+        of_pair = cross_entropy(output.pairs.flatten(1), slot * output.pairs.shape[2], reduction="none")
+        of_addressee = cross_entropy(output.addressees, slot, reduction="none")
+        of_response = -output.pairs[:, 0].log_softmax(1)[:, 0]
+        return torch.where(addressee == NOBODY, of_response, of_pair + PRIOR_WEIGHT * of_addressee).mean()
 
 
 def _as_they_are(inputs: Inputs, prepared: Any) -> tuple[Inputs, Any]:

@@ -22,7 +22,8 @@ def choose_device(name: str = "auto") -> torch.device:
     return device
 
 
-def mixed_precision(device: torch.device) -> AbstractContextManager[Any]:
+def mixed_precision(device: torch.device, on_cpu: bool = False) -> AbstractContextManager[Any]:
     """bfloat16 where a GPU has it. It needs no loss scaling, which would make the host wait at every step."""
-    fast = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.autocast("cuda" if fast else "cpu", torch.bfloat16, enabled=fast)
+    if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
+        return torch.autocast("cuda", torch.bfloat16)
+    return torch.autocast("cpu", torch.bfloat16, enabled=on_cpu and device.type == "cpu")

@@ -12,6 +12,7 @@ from mars_model.chat.inputs import Inputs, inputs_of
 from mars_model.chat.texts import Rarity
 from mars_model.chat.turns import Turn
 from mars_model.embeddings import open_vectors
+from mars_model.embeddings.static import StaticVectors
 from mars_model.embeddings.vectors import Bags, Vectors
 from mars_model.models.base import Gatherer, Model, Output
 from mars_model.models.layers import TorchLayers
@@ -21,7 +22,7 @@ from mars_model.networks.ranker.gathering import Gathered, Gathering
 from mars_model.networks.ranker.network import MeanOutput, rank
 from mars_model.networks.ranker.relations import LOSS_WEIGHTS, relation_scores
 
-DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # the static vectors are from it too
 FEWEST_EPOCHS, MOST_EPOCHS = 2, 30
 FEWEST_SAMPLES_SEEN = 12_000
 RELATION_SCALE = 1 / 4  # of its logits
@@ -96,6 +97,8 @@ class Ranker(Ranking):
         neighbours=4,
         anneal=True,
         muon=True,
+        short_contexts=0.1,
+        without_times=0.1,
     )
     Config = RankingConfig  # type: ignore[assignment]
 
@@ -105,7 +108,7 @@ class Ranker(Ranking):
 
     @classmethod
     def open_embeddings(cls, names: Sequence[str], device: torch.device) -> Vectors:
-        return open_vectors(names or [DEFAULT_ENCODER], "input", str(device))
+        return open_vectors(names, "input", str(device)) if names else StaticVectors()
 
     @classmethod
     def epochs_for(cls, samples: int) -> int:

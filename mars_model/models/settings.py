@@ -22,5 +22,9 @@ class Settings:
     anneal: bool = False  # warm the learning rate up and run it down to 0, with decoupled weight decay
     muon: bool = False  # for the network's matrices; see training/optimizers.py
     rebalance: bool = False  # thin a source that would fill most of an epoch
+    unaddressed: int = 0  # messages that address no one, at most so many of each source in an epoch
+    short_contexts: float = 0  # the share of batches that get only their last few messages
+    without_times: float = 0  # and of those that get no times
+    bfloat16: bool = False  # on a CPU too, which is slow unless it has instructions for it
     critic_weight: float = 0.5
     critic_steps: int = 5

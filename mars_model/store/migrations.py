@@ -8,9 +8,14 @@ import numpy as np
 Weights = dict[str, np.ndarray]
 
 # What a ranker was trained with, if its format does not record it.
-FIRST_RANKER = {"match": 16, "products": 4, "meaning_dropout": 0.0, "rare": 7.5} | dict.fromkeys(
-    ("coverage", "letters", "relations", "second_network", "names"), False
-)
+FIRST_RANKER = {
+    "match": 16,
+    "products": 4,
+    "meaning_dropout": 0.0,
+    "rare": 7.5,
+    "topic_weight": 0.0,
+    "message_dropout": 0.0,
+} | dict.fromkeys(("coverage", "letters", "relations", "second_network", "names", "focus"), False)
 LAYERS = {"ranker": "input", "dynamic": "sentence", "encoder": "all"}  # of a pretrained encoder
 RUN_NAMES = {  # format 1 names a ranker's layers without their blocks, and formats 1 and 2 without their network
     r"texts\.(rarity\.)": r"\1",

@@ -22,7 +22,7 @@ from mars_model.training.selection import PreparedRelease
 
 
 def train(
-    dataset: str | Path,
+    dataset: str | Path | Sequence[str | Path],
     out: str | Path,
     *,
     model: str = "ranker",
@@ -40,13 +40,17 @@ def train(
 ) -> Path:
     """Train into `out`, or go on with the unfinished run there. `settings` are fields of Settings.
 
+    With several releases, the languages and the context are chosen in the first, and all of the others are added.
     `init` is a run that takes the place of the method's pre-training. `device`, `accumulate` and `workers` decide only
     how the work is done, and may change when a run is resumed.
     """
     kind = model_named(model)
     _refuse_foreign_options(model, architecture or {}, settings)
-    release, out, chosen_device = Release.open(dataset), Path(out), choose_device(device)
+    release, *more = map(Release.open, [dataset] if isinstance(dataset, str | Path) else dataset)
+    out, chosen_device = Path(out), choose_device(device)
     present, context = RUN.config_to_replace(out), context_length(release, context)
+    if more and method != "trgonly":
+        raise MarsError(f"{method} trains on one release. Give one --dataset, or use --method trgonly.")
     init = RUN.find(init) if init else None
     if init:
         start = StoredModel.load(RUN, init)
@@ -62,12 +66,17 @@ def train(
         settings = asdict(Settings(**present["settings"])) | settings  # the defaults that it began with
         architecture = present["architecture"] | (architecture or {})
 
+    if settings.get("unaddressed") and model == "ranker":  # in the added steps, they would be learnt by heart
+        architecture = {"relations": False} | (architecture or {})
+
+    data = PreparedRelease(release, opened, context, more)
+    stages = [replace(stage, sources=(*stage.sources, *data.more)) for stage in stages]
     recipe = Recipe(model, method, stages, replace(kind.settings, **settings), architecture or {}, init)
     with (
         joined_processes(chosen_device, accumulate, workers) as processes,
         explaining_memory(f"{SMALLER_STEPS} {SMALLER_MODEL}" if kind.settings.encoder_rate else SMALLER_STEPS),
     ):
-        train_recipe(recipe, PreparedRelease(release, opened, context), out, chosen_device, processes)
+        train_recipe(recipe, data, out, chosen_device, processes)
     return out
 
 

@@ -34,8 +34,9 @@ def train_recipe(
     start, release = StoredModel.load(RUN, recipe.init) if recipe.init else None, data.release
     languages = tuple(dict.fromkeys(language for stage in recipe.stages for language in stage.sources))
     protocol = release.manifest["options"]["protocol"]
+    more = [other.fingerprint for other in data.releases[1:]]
     facts = asdict(recipe) | {
-        "data": {"fingerprint": release.fingerprint, "protocol": protocol, "context": data.context},
+        "data": {"fingerprint": release.fingerprint, "protocol": protocol, "context": data.context, "more": more},
         "architecture": asdict(model_named(recipe.model).Config(**recipe.architecture)),
         "vectors": data.embeddings.config(),
         "init": recipe.init and weights_digest(recipe.init),

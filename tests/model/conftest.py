@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -12,13 +10,6 @@ from tests.support.models import write_encoder, write_translator
 @pytest.fixture(scope="session")
 def encoder(tmp_path_factory):
     return write_encoder(tmp_path_factory.mktemp("encoder"))
-
-
-@pytest.fixture
-def stand_in(monkeypatch):
-    """A tiny encoder in place of the one that the package's selector would download."""
-    folder = Path(write_encoder(Path("stand-in").resolve(), width=384))
-    monkeypatch.setattr("mars_model.embeddings.pieces.find_model", lambda name, remedy, revision: (folder, revision))
 
 
 @pytest.fixture(scope="session")

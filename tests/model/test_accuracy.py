@@ -2,8 +2,6 @@
 
 import json
 
-import pytest
-
 from mars_corpus.documents.sources import DATA
 from mars_model import Selector, Threader
 from tests.support.commands import succeeds
@@ -51,7 +49,6 @@ def test_the_threads_model_finds_hidden_addressees_in_several_languages():
     assert sum(row["model"] * row["messages"] for row in rows) / sum(row["messages"] for row in rows) >= 70
 
 
-@pytest.mark.usefixtures("stand_in")
 def test_the_selector_finds_most_addressees_and_responses():
     """Each reply to someone else is offered with three replies from elsewhere in the chat."""
     replies = [at for at, (by, parent, _) in enumerate(CHAT) if parent is not None and CHAT[parent][0] != by]

@@ -1,18 +1,20 @@
-"""The model in the package. A tiny stand-in takes the place of the encoder that it would download."""
+"""The model in the package."""
 
 import json
 import re
+import subprocess
+import sys
+import zlib
 from pathlib import Path
 
 import pytest
 
 from mars_model import Selector, store
-from mars_model.models.ranker import DEFAULT_ENCODER
+from mars_model.embeddings.static import StaticVectors
 from tests.support import formats
 from tests.support.commands import refuses, succeeds
 from tests.support.logs import conversation, tree
 
-pytestmark = pytest.mark.usefixtures("stand_in")
 SHIPPED = store.RUN.find(None)
 
 
@@ -24,7 +26,8 @@ def test_it_is_small_and_is_a_ranker_under_the_hard_protocol():
     assert sum(map(len, tree(SHIPPED).values())) <= 12e6
     config = Selector.from_pretrained().run.stored.config
     assert (config["model"], config["data"]["protocol"]) == ("ranker", "hard")
-    assert config["vectors"]["encoder"] == DEFAULT_ENCODER
+    assert config["vectors"] == StaticVectors().config()
+    assert sum(len(zlib.compress(file, 1)) for file in tree(store.SHIPPED).values()) < 58e6  # a wheel is a zip
 
 
 def test_the_readme_example_runs(capsys):
@@ -57,3 +60,34 @@ def test_it_is_scored_and_trained_further_by_its_name(release):
     )
     assert set(documents_of(SHIPPED).train) < set(documents_of(Path("run")).train)
     assert tree(SHIPPED) == before
+
+
+def test_it_needs_none_of_the_model_extra(release):
+    commands = [
+        ["predict", str(formats.irssi("logs", conversation())), "--as", "ann", "--candidate", "try grub"],
+        ["evaluate", "default", "--dataset", str(release.folder), "--languages", "de"],
+        ["report", "partner", "default", "--dataset", str(release.folder), "--languages", "de"],
+    ]
+    program = f"""import sys
+from importlib.machinery import PathFinder
+missing, find = "torch transformers tokenizers sentence_transformers psutil langcodes".split(), PathFinder.find_spec
+PathFinder.find_spec = lambda name, *more: None if name in missing else find(name, *more)
+from mars_model.cli import main
+for command in {commands!r}:
+    main(command, standalone_mode=False)"""
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert "try grub" in printed and "ranker" in printed and "partner" in printed
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Where can I get something to eat around here?", "There's a decent pizzeria two blocks down."),
+        ("Какая завтра погода?", "Обещают снег и сильный мороз."),
+        ("¿Tienes mascotas?", "Sí, un perro y dos gatos."),
+    ],
+)
+def test_it_finds_an_answer_by_its_meaning(question, answer):
+    others = ["Try restarting the router.", "Сбрось пароль через почту.", "El avión despega a las siete."]
+    asked = {"context": [{"speaker": "Ann Lee", "text": question}], "speaker": "bob", "responses": [*others, answer]}
+    assert Selector.from_pretrained().predict(asked)["response"] == answer

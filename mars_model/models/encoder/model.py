@@ -56,6 +56,7 @@ class Encoder(Ranking):
     class Config(RankingConfig):  # type: ignore[override]
         encoder_layers: int | None = None  # the first so many, or all
         second_network: bool = False
+        topic_weight: float = 0
         tokens: int = 64  # of a message
         attention_width: int = 128
         attention_layers: int = 1

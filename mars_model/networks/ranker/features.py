@@ -65,6 +65,10 @@ def turn_features(context: Context) -> Features:
         "follows_mine": _previous(mine),
         "i_have_spoken": mine.any(1, keepdims=True),
         "people": log_scaled(speakers.max(1, keepdims=True, initial=0)),
+        "hours_ago": log_scaled(np.maximum(minutes[:, -1:] - minutes, 0) / 60) * present,  # on a clock of 24 hours
+        "pause_after": log_scaled(np.roll(pause, -1, 1)),
+        "time_passes": (elapsed > 0).any(1, keepdims=True),
+        "chat_is_short": 1 / np.maximum(present.sum(1, keepdims=True), 1),
     }
 
 

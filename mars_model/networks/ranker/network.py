@@ -15,10 +15,12 @@ from mars_model.networks.ranker.config import BUCKETS, RankingConfig
 from mars_model.networks.ranker.gathering import Gathered
 from mars_model.networks.ranker.names import name_bonuses, with_names
 from mars_model.networks.ranker.relations import relation_evidence
+from mars_model.networks.ranker.topic import topic_scores
 
 NGRAM_WIDTH, ROLE_WIDTH = 32, 32
 HEADS = 4
 POOLS = 8  # ways in which a slot weighs the messages
+STRONGEST = 12  # logit of a match
 # These bring the inputs to about the same range. Cosines are mostly small, so one copy saturates at the least overlap.
 MEANING_SCALE, LINK_SCALE, PRODUCT_SCALE, COSINE_SCALE, ANY_OVERLAP_SCALE = 4, 4, 1 / 4, 3, 20
 
@@ -63,8 +65,9 @@ def rank(
         _network(layers[f"networks.{number}"], one, inputs, gathered, meaning, cosines, attend)
         for number, one in enumerate(configs)
     ]
+    topic = 0 if layers.training else config.topic_weight * topic_scores(layers, inputs, closeness)
     return MeanOutput(
-        pairs=sum(output.pairs for output in outputs) / len(outputs),
+        pairs=sum(output.pairs for output in outputs) / len(outputs) + topic,
         addressees=sum(output.addressees for output in outputs) / len(outputs),
         features=layers.join([output.features for output in outputs]),
         networks=outputs,
@@ -85,7 +88,8 @@ def _network(
     length, padding = inputs.context.shape[1], layers.array(IMPOSSIBLE * (inputs.speakers == NOBODY))[:, None, None]
     texts = _texts(layers["texts"], config, gathered, meaning)
     context, responses = layers.rows(texts, inputs.context), layers.rows(texts, inputs.responses)
-    turns = context + layers.linear("context.turn", layers.array(gathered.turns), config.width)
+    kept = layers.dropout(layers.xp.ones_like(context[..., :1]), config.message_dropout)
+    turns = kept * context + layers.linear("context.turn", layers.array(gathered.turns), config.width)
     links = layers.join([layers.array(gathered.links), cosines[:, :length]])
     for number in range(config.layers):
         turns = _linked_attention(layers[f"context.layers.{number}"], turns, links, padding)
@@ -97,7 +101,7 @@ def _network(
         gains, found = attend(turns)
         responses, evidence = responses + gains, [*evidence, found]
     matches = _matches(layers["matcher"], config, turns, responses, cosines[:, length:].swapaxes(1, 2), evidence)
-    fit = _fit(layers["scorer"], agents, matches, responses, gathered)
+    fit = _fit(layers["scorer"], config, agents, matches, responses, gathered)
 
     prior = layers.linear("agents.prior", agents.vectors, 1) + layers.array(IMPOSSIBLE * inputs.unused_slots)[..., None]
     pairs = unnamed = prior + (fit if config.joint else fit[:, :1])
@@ -161,12 +165,13 @@ def _matches(
     return matches + layers.relu(layers.linear("second", matches, config.match))
 
 
-def _fit(layers: Layers, agents: Agents, matches: Array, responses: Array, gathered: Gathered) -> Array:
+def _fit(
+    layers: Layers, config: RankingConfig, agents: Agents, matches: Array, responses: Array, gathered: Gathered
+) -> Array:
     """[B, A, R] How well each response fits each slot's view of the context."""
-    (samples, slots, _, length), (count, width) = agents.weights.shape, responses.shape[1:]
-    pooled = agents.weights.reshape(samples, -1, length) @ matches.reshape(samples, length, -1)
-    pooled = pooled.reshape(samples, slots, POOLS, count, -1).swapaxes(2, 3).reshape(samples, slots, count, -1)
-    agent, response = agents.vectors[:, :, None], responses[:, None]
+    pooled = _focused(layers, agents, matches) if config.focus else _pooled(agents, matches)
+    pooled = pooled.reshape(*pooled.shape[:3], -1)
+    agent, response, width = agents.vectors[:, :, None], responses[:, None], config.width
     hidden = (
         layers.linear("pair", layers.join([pooled, layers.array(gathered.pairs)]), width)
         + layers.linear("pair_of_agent", agent, width)
@@ -174,6 +179,23 @@ def _fit(layers: Layers, agents: Agents, matches: Array, responses: Array, gathe
         + layers.linear("factors.0", agent, width) * layers.linear("factors.1", response, width)
     )
     return layers.mlp("score", layers.relu(hidden), width // 2, 1)[..., 0]
+
+
+def _pooled(agents: Agents, values: Array) -> Array:
+    """[B, A, R, POOLS, any] of `values` [B, C, R, any]."""
+    (samples, slots, _, length), count = agents.weights.shape, values.shape[2]
+    pooled = agents.weights.reshape(samples, -1, length) @ values.reshape(samples, length, -1)
+    return pooled.reshape(samples, slots, POOLS, count, -1).swapaxes(2, 3)
+
+
+def _focused(layers: Layers, agents: Agents, matches: Array) -> Array:
+    """A mean dilutes the one message that a response answers, so half of the matches are weighted by their strength."""
+    half = matches.shape[-1] // 2
+    strengths = layers.xp.exp(layers.linear("strength", matches, 2).clip(max=STRONGEST))
+    plain, weighted, totals = (
+        _pooled(agents, values) for values in (matches[..., :half], matches[..., half:] * strengths[..., :1], strengths)
+    )
+    return layers.join([plain, weighted / (0.5 + totals[..., :1]), layers.xp.log1p(totals)])
 
 
 def heads(vectors: Array, count: int) -> Array:

@@ -1,17 +1,17 @@
-"""Coverage and the relations, against plain versions."""
+"""Shared n-grams and the relations, against plain versions."""
 
 import numpy as np
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mars_model.chat.inputs import NOBODY
+from mars_model.chat.inputs import NOBODY, Inputs
 from mars_model.chat.ngrams import WORDS
-from mars_model.chat.overlap import Ngrams
+from mars_model.chat.texts import Description
 from mars_model.models import Ranker
 from mars_model.models.layers import TorchLayers
-from mars_model.networks.ranker.coverage import coverage
 from mars_model.networks.ranker.relations import related_texts, relation_evidence
+from mars_model.networks.ranker.sharing import shared
 from tests.support.models import CPU, inputs_for
 
 IDFS, BANDS = np.array([1.0, 2.0, 3.0, 7.0, 10.0]), [0, 0, 1, 3, 4]  # of five words
@@ -19,27 +19,30 @@ SAID = [("ann", "one"), ("ann", "two"), ("bob", "three"), ("cyd", "ann: four"), 
 INPUTS = inputs_for([{"speaker": by, "text": text} for by, text in SAID], "dan", ["six"])
 
 
-def ngrams(has):
-    owners, words = has.nonzero()
-    return Ngrams(len(has), owners, words, IDFS[words], IDFS[words])
-
-
 @given(st.integers(0, 2**32))
-def test_coverage_counts_as_a_plain_loop_does(seed):
+def test_what_is_shared_is_as_plain_loops_find_it(seed):
     random = np.random.default_rng(seed)
-    context, responses = (random.random((count, len(IDFS))) < 0.5 for count in (4, 3))
-    speakers = random.integers(NOBODY, 3, size=4)
-    found = coverage(ngrams(context), speakers, 3, ngrams(responses))
+    has = random.random((6, len(IDFS))) < 0.5
+    weights = has * IDFS / np.maximum(np.linalg.norm(has * IDFS, axis=1, keepdims=True), 1)
+    described = [
+        Description(row.nonzero()[0], IDFS[row], one[row], None) for row, one in zip(has, weights, strict=True)
+    ]
+    context, nicks, responses = (random.integers(len(has), size=(2, count)) for count in (4, 3, 3))
+    speakers = random.integers(NOBODY, 3, size=(2, 4))
+    found = shared(Inputs("", [], context, speakers, speakers, speakers, nicks, responses), 3, described)
 
-    of_responses, of_pairs = map(np.zeros_like, found)
-    for response, word in np.argwhere(responses):
-        users = speakers[context[:, word]].tolist()
-        cell = response, WORDS, BANDS[word], int(0 in users)
-        of_responses[*cell, min(sum(slot > 0 for slot in users), 2)] += 1
+    texts = np.hstack([context, responses])
+    np.testing.assert_allclose(found.cosines[..., WORDS], weights[texts] @ weights[context].mT, atol=1e-6)
+    np.testing.assert_allclose(found.by_words, (has[texts] @ weights[nicks].mT ** 2) ** 2, atol=1e-6)
+    of_responses, of_pairs = np.zeros_like(found.of_responses), np.zeros_like(found.of_pairs)
+    for sample, response, word in np.argwhere(has[responses]):
+        users = speakers[sample, has[context[sample], word]].tolist()
+        cell = response, BANDS[word], int(0 in users)
+        of_responses[sample, *cell, min(sum(slot > 0 for slot in users), 2)] += 1
         for slot in set(users) - {NOBODY}:
-            of_pairs[slot, *cell] += 1
-    np.testing.assert_array_equal(found[0], of_responses)
-    np.testing.assert_array_equal(found[1], of_pairs)
+            of_pairs[sample, slot, *cell] += 1
+    np.testing.assert_array_equal(found.of_responses, of_responses)
+    np.testing.assert_array_equal(found.of_pairs, of_pairs)
 
 
 def test_each_message_is_paired_with_what_it_answers_continues_and_follows():
