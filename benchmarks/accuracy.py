@@ -58,7 +58,8 @@ def parts():
     """On validation, since these choose the design."""
     whole = scored("whole", PAPER, FIVE, "validation")
     full_row("whole", whole)
-    for part in ("addresses", "overlap", "coverage", "ngrams", "encoder", "relations", "second_network", "joint"):
+    inputs = "addresses", "overlap", "coverage", "ngrams", "encoder"
+    for part in (*inputs, "relations", "second_network", "focus", "joint"):
         without = scored(f"without-{part}", PAPER, FIVE, "validation", architecture={part: False})
         difference(f"without {part}", without, whole)
 

@@ -1,4 +1,4 @@
-"""Time and peak memory of one `mars-model train`. Cold is from empty caches, the encoder's download included.
+"""Time and peak memory of one `mars-model train`. Cold is from empty caches, any encoder's download included.
 
 python -m benchmarks.train_cost cold|warm RELEASE [OPTIONS OF TRAIN...]
 """
