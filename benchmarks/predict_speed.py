@@ -16,9 +16,7 @@ from tempfile import TemporaryDirectory
 
 from mars_corpus.release import Release
 from mars_corpus.stats.browse import random_samples
-from mars_model import Selector
-from mars_model.chat.messages import message_of
-from mars_model.room import Room
+from mars_model import Selector, Threader
 
 PROGRAM = """import json, sys, time, mars_model
 selector = mars_model.Selector.from_pretrained(*sys.argv[1:], device="cpu")
@@ -44,18 +42,20 @@ def timed(work, *arguments):
     return time.process_time() - start, result
 
 
-def in_a_room(selector, asked):
+def in_a_room(threader, selector, asked):
     """As a bot that ranks after each message: only the last one and the candidates are new."""
-    *earlier, last = ((message_of(record, at, has_ids=True), ()) for at, record in enumerate(asked["context"]))
-    room = Room(None, lambda: selector.run)
-    room.extend(earlier)
+    *earlier, last = ({key: turn[key] for key in ("speaker", "text", "time", "addressee")} for turn in asked["context"])
+    room = threader.room(selector=selector)
+    for message in earlier:
+        room.add(message)
     room.rank(asked["speaker"])
-    room.extend([last])
+    room.add(last)
     return timed(room.rank, asked["speaker"], asked["responses"])[0]
 
 
 run, release, *checkout = sys.argv[1:]
-selector, times, same = Selector.from_pretrained(run, device="cpu"), [], True
+threader, selector = Threader.from_pretrained(), Selector.from_pretrained(run, device="cpu")
+times, same = [], True
 with TemporaryDirectory() as scratch:
     selector.save_pretrained(f"{scratch}/saved")
     line = [sys.executable, "-c", PROGRAM, *([] if checkout else [f"{scratch}/saved"])]
@@ -65,7 +65,7 @@ with TemporaryDirectory() as scratch:
             print(json.dumps(asked), file=other.stdin, flush=True)
             their_time, theirs = json.loads(other.stdout.readline())
             our_time, ours = timed(selector.predict, asked)
-            times.append((their_time, our_time, in_a_room(selector, asked)))
+            times.append((their_time, our_time, in_a_room(threader, selector, asked)))
             same &= ours == theirs
 
 medians = [1000 * median(column) for column in zip(*times[1:], strict=True)]

@@ -14,6 +14,7 @@ from mars_model.chat.ngrams import MAX_CHARACTERS
 
 WORD = re.compile(r"\w++(?:[-'./:@+]++\w++)*+|[^\w\s]++")
 CHUNK = 20_000
+FEW_TEXTS = 200  # are summed sooner than some of them are picked out
 
 
 def words_of(text: str) -> list[str]:
@@ -33,12 +34,13 @@ def numbered(texts: Sequence[str], split: Callable[[Sequence[str]], list[list[in
 class Bags(NamedTuple):
     """Texts as their units, which take far less memory than their vectors."""
 
-    counts: sparse.csr_matrix  # [texts, units]
+    counts: sparse.csr_array  # [texts, units]
     table: np.ndarray  # [units, width]
 
     def vectors(self, texts: np.ndarray | slice) -> np.ndarray:
         """Of length 1, or 0 for a text without a known unit."""
-        sums = self.counts[texts] @ self.table
+        is_small = self.counts.shape[0] <= FEW_TEXTS
+        sums = (self.counts @ self.table)[texts] if is_small else self.counts[texts] @ self.table
         return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
 
 
@@ -67,8 +69,8 @@ class Vectors(Embeddings, ABC):
     def bags(self, texts: Sequence[str], language: str) -> Bags:
         bounds, numbers = numbered(texts, lambda some: self.units(some, language))
         used, columns = np.unique(numbers, return_inverse=True)
-        counts = sparse.csr_matrix((np.ones(len(columns), np.int8), columns, bounds), (len(texts), len(used)))
-        return Bags(counts, self.table(used).astype(np.float32))
+        counts = sparse.csr_array((np.ones(len(columns), np.int8), columns, bounds), (len(texts), len(used)))
+        return Bags(counts, self.table(used).astype(np.float32, copy=False))
 
     def meanings(self, prepared: Bags, numbers: np.ndarray, more: Sequence[str], language: str) -> np.ndarray:
         """The vectors of the prepared texts with these `numbers`, and then of `more` texts."""
