@@ -14,7 +14,6 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import psutil
-from mars_model.threads.logs import Arrival
 
 from benchmarks.made_up import chat, typed
 from benchmarks.measure import command, seconds
@@ -24,9 +23,10 @@ from mars_model import Threader
 log, length = sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 1_000_000
 with TemporaryDirectory() as scratch:
     out = Path(scratch, "out.jsonl")
-    took = seconds(command("mars-model", "threads", log, "--out", out))
+    with_later = seconds(command("mars-model", "threads", log, "--out", out))
+    took = seconds(command("mars-model", "threads", log, "--out", out, "--live"))
     records = list(map(json.loads, out.read_text().splitlines()))
-print(f"`threads`, with its start: {len(records):,} messages in {took:.1f} s, {len(records) / took:,.0f} a second")
+print(f"`threads`, with its start: {len(records) / with_later:,.0f} messages a second, {len(records) / took:,.0f} live")
 
 room, times, same = Threader.from_pretrained().room(), [], 0
 for record in records:
@@ -43,7 +43,7 @@ print(f"room.add: median {np.median(times):.1f} ms, 99th percentile {np.percenti
 print(f"one by one takes {sum(times) / 1000 / took:.1f} times as long, and {same:,} answers are the same")
 
 room, memory = Threader.from_pretrained().room(), []
-arrivals = (Arrival(Message(0, f"{said.time:%H:%M}", said.speaker, typed(said))) for said in chat(range(length)))
+arrivals = (Message(0, f"{said.time:%H:%M}", said.speaker, typed(said)) for said in chat(range(length)))
 while some := list(islice(arrivals, 1_000)):
     room.extend(some)
     memory.append(psutil.Process().memory_info().rss / 1e6)

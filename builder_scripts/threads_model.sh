@@ -1,10 +1,21 @@
 #!/bin/sh
-# The threads model that the package ships. Run ubuntu_2013_01.sh and gitter.sh in the same folder first.
-# LINKS is the folder `data` of github.com/jkkummerfeld/irc-disentanglement. Further arguments go to the training.
+# The threads model that the package ships. Further arguments go to the training.
+# LINKS is the folder `data` of github.com/jkkummerfeld/irc-disentanglement. LOGS, ROOMS and REPLIES are as for
+# default_model.sh, and the two scripts share their releases.
 set -eu
-links=${1:?usage: threads_model.sh LINKS}
-shift
-mars-model train-threads "$links/train" m-ars-paper gitter-paper --validation "$links/dev" --from-scratch \
-  --out threads-model "$@"
-grep -q "^## Sources" threads-model/README.md || cat "$(dirname "$0")/threads_sources.md" >> threads-model/README.md
+usage="usage: threads_model.sh LINKS LOGS ROOMS REPLIES"
+links=${1:?$usage} logs=${2:?$usage} rooms=${3:?$usage} replies=${4:?$usage}
+shift 4
+here=$(dirname "$0")
+mars-corpus build "$logs" --out m-ars-hard-50 --protocol hard --context 50 --split-at 2013-01-17 2013-01-20
+mars-corpus build "$rooms" --out gitter-hard-50 --protocol hard --context 50 --split-at 2016-06-15 2016-08-01 \
+  --columns time=3,speaker=5,text=7,channel=2 --source "$here/gitter.toml"
+for split in train dev; do  # each table goes beside our model-labelled links for some of its rows
+  mkdir -p "labelled-replies/$split"
+  cp "$replies/$split"/*.jsonl "$here/links/$split"/*.annotation.txt "labelled-replies/$split"
+done
+mars-model train-threads "$links/train" labelled-replies/train m-ars-hard-50 gitter-hard-50 "$here/bot-chats/train" \
+  --validation "$links/dev" --validation labelled-replies/dev --validation "$here/bot-chats/dev" \
+  --from-scratch --out threads-model "$@"
+grep -q "^## Sources" threads-model/README.md || cat "$here/threads_sources.md" >> threads-model/README.md
 echo "To ship it, copy the files of threads-model into mars_model/shipped/threads."

@@ -2,7 +2,7 @@
 
 import re
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 
 from mars_corpus.documents.addresses import Roster, mentions_in, platform_address
@@ -20,13 +20,13 @@ ISO_TIME = re.compile(r"20\d\d-\d\d-\d\d[ T]\d\d:[\d:.]{2,}(?:Z|[+-]\d\d:\d\d)?"
 
 
 class LiveChat:
-    """`participants` can be addressed before they speak, and are never forgotten."""
+    """`participants` can be addressed before they speak, are spelt as given, and are never forgotten."""
 
-    def __init__(self, participants: Sequence[str] = ()) -> None:
-        self._invited = {name.lower(): name for name in map(_nick, participants)}
+    def __init__(self, participants: Sequence[str] = (), aliases: Mapping[str, Sequence[str]] | None = None) -> None:
+        self._invited = {_nick(name).lower(): clean(name) for name in reversed(participants)}
         self.participants = list(self._invited.values())
         self._people: OrderedDict[str, str] = OrderedDict()  # each one's spelling, the latest speaker last
-        self._aliases: dict[str, Sequence[str]] = {}
+        self._aliases = {self.spelling(name): names for name, names in (aliases or {}).items()}
         self._roster = Roster(self.participants, self._aliases)
 
     def read(self, message: Message) -> tuple[Message, list[str]]:
@@ -38,6 +38,11 @@ class LiveChat:
             found = found._replace(text=_masked(found.text))
         mentions = [] if found.addressee else mentions_in(message, self._roster)
         return found, [mention.person for mention in mentions if mention.person != speaker]
+
+    @property
+    def met(self) -> list[str]:
+        """Those who have spoken, the latest last."""
+        return list(self._people.values())
 
     def spelling(self, name: str) -> str:
         """The first that the chat has seen, in any letter case."""
@@ -52,12 +57,14 @@ class LiveChat:
             return
         if len(self._people) >= 2 * REMEMBERED_PEOPLE:
             self._forget_the_silent()
-        self._people[name.lower()], self._aliases[name] = name, aliases
+        self._people[name.lower()] = name
+        self._aliases.setdefault(name, aliases)
         self._roster.add([name])
 
     def _forget_the_silent(self) -> None:
         while len(self._people) > REMEMBERED_PEOPLE:
-            del self._aliases[self._people.popitem(last=False)[1]]
+            if (name := self._people.popitem(last=False)[1]) not in self.participants:
+                del self._aliases[name]
         self._roster = Roster([*self.participants, *self._people.values()], self._aliases)
 
 

@@ -8,6 +8,7 @@ from typing import Any, overload
 from mars_corpus.errors import MarsError
 from mars_corpus.support.files import replacing
 from mars_model.chat.messages import message_of
+from mars_model.chat.reader import ChatReader
 from mars_model.room import Room
 from mars_model.runs import Run
 from mars_model.store import CONFIG, FILES, RUN
@@ -39,11 +40,11 @@ class Selector:
             raise MarsError(f"{asked!r:.80} has no list under 'context'. {SHAPE}")
         speaker = message_of({"speaker": asked.get("speaker"), "text": ""}, 0, has_ids=False).speaker
         messages = [message_of(_with_id(record, at), at, has_ids=True) for at, record in enumerate(asked["context"])]
-        room = Room(None, lambda: self.run)
+        room = Room(None, lambda: self.run, ChatReader())
         everyone = dict.fromkeys([*(message.speaker for message in messages), speaker])
         for name in everyone:  # can be addressed from the start
             room.reader.chat.meet(name)
-        room.extend((message, ()) for message in messages)
+        room.extend(messages)
         return room.rank(speaker, asked.get("responses") or [], str(asked.get("language", "")))
 
     def save_pretrained(self, folder: str | Path) -> None:

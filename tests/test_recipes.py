@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,12 +14,12 @@ from tests.support.logs import conversation, site_lines, tree, typed, write, wri
 from tests.support.site import Site
 from tests.support.threads import write_annotated
 
+RECIPES = Path(__file__).parents[1] / "builder_scripts"
+
 
 def run(recipe, *arguments, environment=os.environ):
     environment = environment | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    subprocess.run(
-        ["sh", Path(__file__).parents[1] / "builder_scripts" / recipe, *arguments], env=environment, check=True
-    )
+    subprocess.run(["sh", RECIPES / recipe, *arguments], env=environment, check=True)
 
 
 @pytest.mark.parametrize(
@@ -42,10 +43,7 @@ def test_the_benchmarks_and_the_shipped_models_are_rebuilt():
     write_annotated("links/train", [7]), write_annotated("links/dev", [8])
     run("ubuntu_2013_01.sh", "logs")
     run("gitter.sh", "rooms")
-    run("threads_model.sh", "links", "--max-steps", "2")
     assert Release("gitter-speaker").splits("en") == Release("m-ars-hard").splits("en") == list(SPLITS)
-    assert "CC BY 4.0" in Path("threads-model/README.md").read_text()
-    assert tree("threads-model").keys() >= tree(THREADS.find(None)).keys()
 
     for folder, seed in (("train", 4), ("dev", 5), ("test", 6)):
         turns = [
@@ -55,3 +53,12 @@ def test_the_benchmarks_and_the_shipped_models_are_rebuilt():
     run("default_model.sh", "logs", "rooms", "replies", "--max-steps", "1", "--batch-size", "8")
     assert "BSD 3-Clause" in Path("default-model/README.md").read_text()
     assert tree("default-model").keys() == tree(RUN.find(None)).keys()
+
+    recipes = Path(
+        shutil.copytree(RECIPES, "recipes", ignore=shutil.ignore_patterns("[b-z]??.chats.txt", "*.annotation.txt"))
+    )
+    for folder, seed in (("train", 4), ("dev", 5)):  # our annotations are for the real tables
+        write(recipes / f"links/{folder}/talk-{seed}.annotation.txt", ["0 0 -", "0 1 -", "1 2 -"])
+    run(recipes.resolve() / "threads_model.sh", "links", "logs", "rooms", "replies", "--max-steps", "2")
+    assert "CC BY 4.0" in Path("threads-model/README.md").read_text()
+    assert tree("threads-model").keys() == tree(THREADS.find(None)).keys()

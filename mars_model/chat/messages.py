@@ -7,6 +7,7 @@ from mars_corpus.errors import MarsError
 from mars_corpus.live import clean, when
 from mars_corpus.messages import Message, Origin
 
+LONGEST_NAME = 300  # characters, also of an id
 SHAPE = 'A message is {"speaker": ..., "text": ...}, and may have a "time", an "id", an "addressee" and a "reply_to".'
 
 
@@ -33,4 +34,6 @@ def _name(record: Mapping[str, Any], key: str) -> str | None:
     value = record.get(key)
     if isinstance(value, bool) or not isinstance(value, str | int | None):
         raise MarsError(f"{key!r} must be a string or a whole number in {record!r:.80}. {SHAPE}")
+    if len(str(value)) > LONGEST_NAME:
+        raise MarsError(f"{key!r} is over the limit of {LONGEST_NAME} characters in {record!r:.80}. Shorten it.")
     return None if value is None else clean(str(value)) or None

@@ -14,6 +14,9 @@ NAME_PART = re.compile(r"[^\W\d_]+")
 LETTER = r"[0-9A-Za-z\u00c0-\u052f]"  # of the scripts that put spaces between words
 WORD_CHARACTER = re.compile(r"[^\W_]")
 DICTIONARIES = ("en", "de", "es", "fr", "it", "nl", "pl", "pt", "ru")
+ID_MENTION = re.compile(r"<@[!&]?(\w+)>")
+VOWELS = "aeiouyаеиоуыяйьαηος"
+LONGEST_ENDING = 4
 SURROUNDINGS = 400  # characters that are kept on each side of a name
 
 
@@ -23,12 +26,14 @@ class Form(NamedTuple):
     spelling: str
     person: str
     is_whole: bool
+    is_stem: bool = False  # an ending follows it
 
 
 class FoundName(NamedTuple):
     form: Form
     before: str
     after: str
+    typed: str = ""
 
     @property
     def place(self) -> int:
@@ -44,15 +49,59 @@ def forms_of(people: Iterable[str]) -> list[Form]:
     return [Form(person.lower(), person, is_whole=True) for person in people] + parts
 
 
+@lru_cache(maxsize=2**14)
+def all_forms_of(name: str, person: str) -> list[Form]:
+    """Of one of a person's names. A stem finds it in other cases, as in Marku or Алису."""
+    forms = [form._replace(person=person) for form in forms_of([name])]
+    stem = (short_form(name) or name.lower()).rstrip(VOWELS)
+    is_inflected = len(stem) >= SHORTEST_PART and re.fullmatch(f"{LETTER}+", stem)
+    return [*forms, Form(stem, person, is_whole=False, is_stem=True)] if is_inflected else forms
+
+
+def mention_pattern(names: Iterable[str]) -> re.Pattern[str]:
+    """How platforms mention someone with these names: `@nova`, `/ask@nova_bot`, and for an id `<@91>` or `<@!91>`."""
+    spellings = []
+    for name in sorted(names, key=len, reverse=True):
+        if mention := ID_MENTION.fullmatch(name):
+            spellings.append(rf"<@[!&]?{mention[1]}(?:\|[^>]*)?>")
+        else:
+            spellings.append(
+                rf"(?:(?<!\S)/\w+|(?<!{LETTER}|[/.`]))@(?i:{re.escape(name.removeprefix('@'))})(?!{LETTER}|_|\.{LETTER})"
+            )
+    return re.compile("|".join(spellings))
+
+
+def first_names_in(text: str, forms: Iterable[Form]) -> tuple[FoundName, ...]:
+    """One for each person, in the best form. Each has the whole text around it."""
+    lowered = text.lower()
+    present = sorted([form for form in forms if form.spelling in lowered], key=_precedence)
+    found: dict[str, FoundName] = {}
+    for form in present:
+        name = None if form.person in found else _find(text, form)
+        if name and all(name.before != other.before for other in found.values()):
+            found[form.person] = name
+    return tuple(found.values())
+
+
 def find_names(text: str, forms: Iterable[Form]) -> tuple[list[FoundName], str]:
     """Where each form first stands, and the text without the names and the commas that set them off."""
     found, lowered = [], text.lower()
     for form in forms:
-        if form.spelling in lowered and (match := _pattern(form.spelling).search(text)):
-            start, end = match.span("name")
-            found.append(FoundName(form, text[max(start - SURROUNDINGS, 0) : start], text[end : end + SURROUNDINGS]))
-            text = _pattern(form.spelling).sub("", text).strip(" ,:;")
+        if form.spelling in lowered and (name := _find(text, form)):
+            found.append(name)
+            text = _pattern(form.spelling, form.is_stem).sub("", text).strip(" ,:;")
     return found, text
+
+
+def _find(text: str, form: Form) -> FoundName | None:
+    if not (match := _pattern(form.spelling, form.is_stem).search(text)):
+        return None
+    start, end = match.span("name")
+    return FoundName(form, text[max(start - SURROUNDINGS, 0) : start], text[end : end + SURROUNDINGS], match["name"])
+
+
+def _precedence(form: Form) -> tuple[bool, bool, int]:
+    return not form.is_whole, form.is_stem, -len(form.spelling)
 
 
 @lru_cache(maxsize=2**14)
@@ -69,7 +118,9 @@ def is_ordinary_word(word: str) -> bool:
 
 
 @lru_cache(maxsize=2**12)
-def _pattern(spelling: str) -> re.Pattern[str]:
+def _pattern(spelling: str, is_stem: bool) -> re.Pattern[str]:
     """It does not match a part of a word, a path or an address."""
-    name = rf"(?<!{LETTER}|[/.])(?P<name>{re.escape(spelling)})(?!{LETTER}|[_/@]|\.{LETTER})"
-    return re.compile(rf"[,，]? ?@?{name}", re.IGNORECASE)
+    end = rf"(?!{LETTER}|[_/@]|\.{LETTER})"
+    if is_stem:
+        end = rf"(?={LETTER}{{0,{LONGEST_ENDING}}}{end})"
+    return re.compile(rf"[,，]? ?@?(?<!{LETTER}|[/.])(?<!/@)(?P<name>(?i:{re.escape(spelling)})){end}")

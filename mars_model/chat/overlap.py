@@ -10,6 +10,7 @@ from mars_model.chat.ngrams import BITS, KINDS, distinct
 from mars_model.chat.texts import Description
 
 KIND_BOUNDS = np.arange(len(KINDS) + 1) << BITS
+EXACT = 2**22  # sums of such fractions are the same in any order, so a room that is loaded again agrees exactly
 SIEVE = 2**16  # the last bits of an n-gram rule most out before any search
 
 
@@ -32,8 +33,10 @@ class Ngrams(NamedTuple):
 
     @classmethod
     def of(cls, texts: Sequence[Description]) -> "Ngrams":
+        if len(texts) == 1:  # as in a room
+            return cls(1, np.zeros(len(texts[0].ngrams), int), *texts[0][:3])
         ngrams, idfs, weights, _ = zip(*texts, strict=True)
-        owners = np.arange(len(texts)).repeat(list(map(len, ngrams)))
+        owners = np.arange(len(texts)).repeat(np.fromiter(map(len, ngrams), int))
         return cls(len(texts), owners, np.concatenate(ngrams), np.concatenate(idfs), np.concatenate(weights))
 
     @property
@@ -51,10 +54,12 @@ class Ngrams(NamedTuple):
         may_be_there = np.zeros(SIEVE, bool)
         may_be_there[columns & (SIEVE - 1)] = True
         entries = may_be_there.take(self.ngrams & (SIEVE - 1)).nonzero()[0]
-        places = columns.searchsorted(self.ngrams[entries])
+        ngrams = self.ngrams.take(entries)
+        places = columns.searchsorted(ngrams)
         matrix = np.zeros((self.texts, len(columns)), np.float32)
-        is_there = columns.take(places, mode="clip") == self.ngrams[entries]
-        matrix[self.owners[entries[is_there]], places[is_there]] = values[entries[is_there]]
+        is_there = columns.take(places, mode="clip") == ngrams
+        entries = entries[is_there]
+        matrix.put(self.owners.take(entries) * len(columns) + places[is_there], values.take(entries))
         return matrix
 
 
@@ -65,13 +70,14 @@ def cosines(texts: Ngrams, others: Ngrams) -> np.ndarray:
 
 def share_found(names: Ngrams, texts: Ngrams) -> np.ndarray:
     """[KINDS, texts, names] The share of each name's n-grams that each text has, squared to play down chance."""
-    return _products(names, names.weights**2, texts, np.ones_like(texts.weights)).mT ** 2
+    shares = np.round(names.weights**2 * EXACT) / EXACT
+    return _products(names, shares, texts, np.ones_like(texts.weights)).mT ** 2
 
 
 def _products(first: Ngrams, first_values: np.ndarray, second: Ngrams, second_values: np.ndarray) -> np.ndarray:
     """[KINDS, first, second] It is quickest where the first has fewer n-grams."""
-    columns = distinct(first.ngrams)
-    left = first.matrix(columns, first_values)
+    columns = first.ngrams if first.texts == 1 else distinct(first.ngrams)
+    left = first_values[None] if first.texts == 1 else first.matrix(columns, first_values)
     right = left if second_values is first_values else second.matrix(columns, second_values)
     bounds = columns.searchsorted(KIND_BOUNDS).tolist()
     return np.array([left[:, start:stop] @ right[:, start:stop].T for start, stop in pairwise(bounds)])

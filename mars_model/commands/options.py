@@ -41,6 +41,7 @@ prompt = _together(
     click.option("--shots", default=0, type=click.IntRange(0, 50), help="Examples from train, before each question."),
     click.option("--neutral-names", is_flag=True, help="Call people speaker1, speaker2..."),
 )
+live = click.option("--live", is_flag=True, help="Answer as a room does, without looking at later messages.")
 threads_model = click.option("--model", help="A threads model's folder, or NAMESPACE/NAME. [default: the package's]")
 embeddings = click.option(
     "--embeddings",

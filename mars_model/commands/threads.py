@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("log", type=click.Path(path_type=Path))
 @options.threads_model
+@options.live
 @click.option("--out", type=options.NEW_FILE, help="Write each message and its answers as JSON Lines.")
 @click.option("--html", type=options.NEW_FILE, help="Write one page on which to follow the threads.")
 @click.option("--channel", help="Only this one. [default: all]")
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 def threads(
     log: Path,
     model: str | None,
+    live: bool,
     out: Path | None,
     html: Path | None,
     channel: str | None,
@@ -55,7 +57,7 @@ def threads(
                 f"{log} has {total:,} messages, over a page's limit of {page.MOST_MESSAGES:,}. "
                 "Choose a --channel or fewer days, or use --out."
             )
-        entries = entries_of(threader, chats, channels, participants)
+        entries = entries_of(threader.model, chats, channels, participants, live)
         if out or html:
             kept = _write(entries, total, out, keep=bool(html))
             if html:

@@ -15,6 +15,8 @@ LABELLED = click.Path(exists=True, path_type=Path)
 TITLES = {
     "links": "Reply links and threads",
     "unnamed": "The addressee of messages that name nobody",
+    "replies": "Recorded replies, with every third one hidden",
+    "bot": "Whether a message is for the bot",
     "hidden": "The addressee when the address is hidden",
 }
 complete = click.option(
@@ -25,12 +27,17 @@ complete = click.option(
 @click.command("train-threads")
 @click.argument("data", nargs=-1, required=True, type=LABELLED)
 @click.option("--out", required=True, type=click.Path(path_type=Path), help="The model's folder.")
-@click.option("--validation", type=LABELLED, help="[default: a release's own, or else a tenth of DATA]")
+@click.option(
+    "--validation",
+    type=LABELLED,
+    multiple=True,
+    help="Repeat it for each. [default: a release's own, or else a tenth of DATA]",
+)
 @click.option("--init", metavar="MODEL", help="The model to train further. [default: the one in the package]")
 @click.option("--from-scratch", is_flag=True)
 @complete
 @click.option("--seed", type=click.IntRange(0, 2**32))
-@click.option("--max-epochs", type=options.COUNT, help="[default: 3, or 16 from scratch]")
+@click.option("--max-epochs", type=options.COUNT, help="[default: 3, or 8 from scratch]")
 @click.option("--max-steps", type=options.COUNT)
 @reading_options
 @options.device
@@ -51,6 +58,7 @@ def train_threads(data: tuple[Path, ...], out: Path, **given: Any) -> None:
 @click.argument("data", type=LABELLED)
 @options.threads_model
 @options.split
+@options.live
 @complete
 @click.option("--plot", type=options.NEW_FILE, help="Write the calibration plot, as PNG.")
 @options.allow_seen
@@ -60,6 +68,7 @@ def score_threads(
     data: Path,
     model: str | None,
     split: str,
+    live: bool,
     complete: bool,
     plot: Path | None,
     allow_seen: bool,
@@ -69,25 +78,29 @@ def score_threads(
     """Score a threads model on DATA: annotated files, a release's split, or logs. Needs no torch."""
     from mars_model.threader import Threader
     from mars_model.threads import scoring
-    from mars_model.threads.labels import marks_of, read_labelled
     from mars_model.threads.plot import SIGNATURE, draw_calibration
+    from mars_model.threads.sources import read_labelled
 
     threader = Threader.from_pretrained(model)
     chats = read_labelled(data, build_options(reading), split, complete)
-    if not allow_seen and (seen := threader.stored.documents.among(marks_of(chats), range(len(chats)))):
+    if not allow_seen and (seen := [chat for chat in chats if threader.stored.documents.knows_any(chat.hashes)]):
         raise MarsError(
-            f"The model was trained on {len(seen):,} of these chats, such as {chats[seen[0]].name}, so its "
+            f"The model was trained on {len(seen):,} of these chats, such as {seen[0].name}, so its "
             "scores would be too high. Score it on others, or pass --allow-seen."
         )
     if plot:
         check_replaceable(plot, SIGNATURE, "a plot")
-        if not chats[0].is_annotated:
+        if not any(chat.is_annotated for chat in chats):
             raise MarsError("--plot needs chats in which every reply is linked: annotated files, or see --complete.")
 
     scores: dict[str, Any] = {"hidden": scoring.hidden_scores(threader.model, chats)}
-    if read := scoring.read_chats(threader.model, chats):
+    if recorded := [chat for chat in chats if chat.unrecorded]:
+        scores["replies"] = [scoring.recorded_scores(threader.model, recorded, live)]
+    if read := scoring.read_chats(threader.model, chats, live):
         scores = {"links": scoring.link_scores(read), "unnamed": scoring.unnamed_scores(read), **scores}
         scores["calibration"] = scoring.calibration(read)
+        if for_bot := scoring.bot_scores(read):
+            scores["bot"] = [for_bot]
     if plot:
         draw_calibration(scores["calibration"], plot)
     if as_json:

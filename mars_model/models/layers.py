@@ -30,8 +30,12 @@ class TorchLayers(Layers):
             module.register_parameter(last, nn.Parameter(mean + deviation * torch.randn(shape)))
         return getattr(module, last)
 
+    def split(self, values: Tensor, width: int) -> tuple[Tensor, ...]:
+        return values.split(width, -1)
+
     def array(self, values: np.ndarray) -> Tensor:
-        return self.weights.tensor(super().array(values))
+        tensor = self.weights.tensor(super().array(values))
+        return tensor.bfloat16() if torch.is_autocast_enabled(tensor.device.type) else tensor
 
     def to_numpy(self, values: Tensor) -> np.ndarray:
         return values.detach().float().cpu().numpy()
@@ -42,8 +46,12 @@ class TorchLayers(Layers):
 
     def sums(self, table: Tensor, bag: Bag, dropout: float) -> Tensor:
         rows, starts = (self.weights.tensor(values.astype(np.int64)) for values in (bag.rows, bag.bounds[:-1]))
-        weights = self.dropout(self.array(bag.weights), dropout)
-        return functional.embedding_bag(rows, table, starts, mode="sum", per_sample_weights=weights)
+        weights = self.dropout(self.weights.tensor(bag.weights.astype(np.float32)), dropout)
+        return functional.embedding_bag(rows, table.float(), starts, mode="sum", per_sample_weights=weights)
+
+    def maxima(self, rows: Tensor, bounds: np.ndarray) -> Tensor:
+        places, starts = self.weights.tensor(np.arange(len(rows))), self.weights.tensor(bounds[:-1])
+        return functional.embedding_bag(places, rows.float(), starts, mode="max")
 
     def rows(self, table: Tensor, places: np.ndarray) -> Tensor:
         return functional.embedding(self.weights.tensor(places), table)

@@ -53,6 +53,10 @@ class Layers:
     def join(self, parts: Sequence[Array]) -> Array:
         return self.xp.concatenate(list(parts), -1)
 
+    def split(self, values: Array, width: int) -> Sequence[Array]:
+        """Along the last axis. The last part may be narrower."""
+        return [values[..., start : start + width] for start in range(0, values.shape[-1], width)]
+
     def array(self, values: np.ndarray) -> Array:
         return values.astype(np.float32, copy=False)
 
@@ -70,6 +74,10 @@ class Layers:
         """[texts, width]"""
         rows = table.take(bag.rows, 0)
         return np.array([bag.weights[start:stop] @ rows[start:stop] for start, stop in pairwise(bag.bounds.tolist())])
+
+    def maxima(self, rows: Array, bounds: np.ndarray) -> Array:
+        """[texts, width] Of each text's rows. None has no rows."""
+        return np.maximum.reduceat(rows, bounds[:-1])
 
     def rows(self, table: Array, places: np.ndarray) -> Array:
         return table.take(places, 0)

@@ -26,6 +26,9 @@ class TrainingDocuments:
             np.unique(np.concatenate([self.train, *train])), np.unique(np.concatenate([self.validation, *validation]))
         )
 
+    def knows_any(self, hashes: np.ndarray) -> bool:
+        return bool(np.isin(hashes, self.train).any())
+
     def among(self, hashes: np.ndarray, documents: ArrayLike, with_validation: bool = False) -> list[int]:
         """The numbers of the `documents` that the model knows. Each of the `hashes` has one."""
         known = np.isin(hashes, np.append(self.train, self.validation) if with_validation else self.train)

@@ -16,6 +16,14 @@ FIRST_RANKER = {
     "topic_weight": 0.0,
     "message_dropout": 0.0,
 } | dict.fromkeys(("coverage", "letters", "relations", "second_network", "names", "focus"), False)
+FIRST_THREADS = {"meaning": 0, "hindsight": False}
+LATER_THREADS_WEIGHTS = {  # as for a model that knows no word pieces, and nothing of which links are recorded
+    "lexicon.spellings": np.zeros(0, np.uint8),
+    "lexicon.directions": np.zeros((1, 1), np.int8),
+    "lexicon.weights": np.zeros(1, np.float16),
+    **{f"records.{kind}.weight": np.zeros((1, 1), np.float32) for kind in ("links", "addressees")},
+    **{f"records.{kind}.bias": np.zeros(1, np.float32) for kind in ("links", "addressees")},
+}
 LAYERS = {"ranker": "input", "dynamic": "sentence", "encoder": "all"}  # of a pretrained encoder
 RUN_NAMES = {  # format 1 names a ranker's layers without their blocks, and formats 1 and 2 without their network
     r"texts\.(rarity\.)": r"\1",
@@ -36,7 +44,7 @@ THREADS_NAMES = {
 
 def current_config(config: dict[str, Any]) -> dict[str, Any]:
     if _is_threads_1(config):
-        config |= config.pop("training") | {"architecture": config.pop("network", {})}
+        config |= config.pop("training") | {"architecture": config.pop("network", {}) | FIRST_THREADS}
     elif _is_earlier_run(config):
         model, architecture = config["model"], config["architecture"]
         if model in ("ranker", "encoder"):
@@ -59,7 +67,7 @@ def hashes_elsewhere(config: dict[str, Any], weights: Weights) -> Weights | None
 
 def current_weights(config: dict[str, Any], weights: Weights) -> Weights:
     if _is_threads_1(config):
-        weights = _renamed(weights, THREADS_NAMES)
+        weights = _renamed(weights, THREADS_NAMES) | LATER_THREADS_WEIGHTS
         if "pair.weight" in weights:  # its features now come last, so that more can follow
             weights["pair.weight"] = np.roll(weights["pair.weight"], config["architecture"].get("gathered", 16), 1)
     elif _is_earlier_run(config) and config["model"] in ("ranker", "encoder"):

@@ -1,40 +1,37 @@
-"""Chats with what is known of their replies: people's annotations, recorded reply links, or typed addresses."""
+"""A chat with what is known of its replies: annotations, what its platform recorded, or typed addresses."""
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
+from itertools import groupby, starmap
 
 import numpy as np
 
-from mars_corpus.chats import open_chats
-from mars_corpus.errors import MarsError
-from mars_corpus.messages import Message
-from mars_corpus.options import BuildOptions
-from mars_corpus.release import MANIFEST, Release
-from mars_corpus.release.schema import CORPUS_SUFFIX, from_arrow
-from mars_model.chat.turns import ChatReader, Turn
+from mars_model.chat.turns import LONGEST_SILENCE, MINUTES_A_DAY, Turn
 from mars_model.threads.measures import threads_of
 
-ANNOTATIONS, RAW = ".annotation.txt", ".raw.txt"
-UNKNOWN_LANGUAGE = "all"
-MARKED_TURNS = 20
+MARKED_TURNS, LEAD_IN = 20, 100
 
 
 @dataclass(frozen=True)
 class LabelledChat:
     name: str
-    language: str
-    turns: list[Turn]
-    lines: list[int]  # of each turn; they need be distinct only where there are links
-    links: set[tuple[int, int]] = field(default_factory=set)  # (earlier, later) lines; equal where a thread starts
-    is_annotated: bool = False  # if not, nothing is known of a message without a link
+    language: str  # or whatever else sets its words apart from those of other chats
+    turns: list[Turn]  # as a room reads them
+    unrecorded: dict[int, Turn] = field(default_factory=dict)  # those with a recorded link or addressee, without it
+    lines: Sequence[int] = ()  # of each turn, in an annotated chat
+    links: set[tuple[int, int]] = field(default_factory=set)  # annotated (earlier, later) lines; equal starts a thread
+    stated: dict[int, str | None] = field(default_factory=dict)  # annotated addressees, by turn
+
+    @property
+    def is_annotated(self) -> bool:
+        return bool(self.parents)
 
     @cached_property
     def parents(self) -> dict[int, list[int]]:
-        """For each labelled turn, the turns that it replies to, or itself."""
+        """For each annotated turn, the turns that it replies to, or itself."""
         place = {line: at for at, line in enumerate(self.lines)}
         parents = defaultdict(list)
         for earlier, later in sorted(self.links):
@@ -47,24 +44,10 @@ class LabelledChat:
         """[turns] Equal for turns that the links connect."""
         return threads_of(self.links, self.lines)
 
-    @property
-    def mark(self) -> int:
-        """A checksum of how it starts, by which a model knows the chats that it was trained on."""
-        return zlib.crc32("\n".join(turn.text for turn in self.turns[:MARKED_TURNS]).encode())
-
-    @property
-    def has_labels(self) -> bool:
-        return bool(self.parents) or (not self.is_annotated and any(turn.addressee for turn in self.turns))
-
-    def part(self, places: slice) -> "LabelledChat":
-        lines = self.lines[places]
-        kept = set(lines)
-        links = {(earlier, later) for earlier, later in self.links if later in kept}
-        return replace(self, turns=self.turns[places], lines=lines, links=links)
-
+    @cached_property
     def addressees(self) -> dict[int, set[str | None]]:
-        """For each labelled turn, whom it is for. None is the room. One with several parents may have several."""
-        found: dict[int, set[str | None]] = {}
+        """For each annotated turn, whom it is for. None is the room. One with several parents may have several."""
+        found: dict[int, set[str | None]] = {at: {name} for at, name in self.stated.items()}
         for at, parents in sorted(self.parents.items()):
             turn, people = self.turns[at], set[str | None]()
             for parent in parents:
@@ -75,95 +58,58 @@ class LabelledChat:
                 elif parent in found or self.turns[parent].addressee:
                     people |= found.get(parent) or {self.turns[parent].addressee}
             if turn.addressee or people:
-                found[at] = {turn.addressee} if turn.addressee else people
+                found.setdefault(at, {turn.addressee} if turn.addressee else people)
         return found
 
+    @property
+    def hashes(self) -> np.ndarray:
+        """Checksums of how its days start, by which a model knows the chats that it was trained on."""
+        days = groupby(self.turns, lambda turn: (turn.clock or 0) // MINUTES_A_DAY)
+        starts = [self.turns[:MARKED_TURNS], *(list(turns)[:MARKED_TURNS] for _, turns in days)]
+        texts = ["\n".join(turn.text for turn in start) for start in starts if len(start) == len(starts[0])]
+        return np.array([zlib.crc32(text.encode()) for text in texts], np.uint32)
 
-def read_labelled(
-    path: Path, options: BuildOptions, split: str = "train", complete: bool = False
-) -> list[LabelledChat]:
-    """From annotated files, from the `split` of a release, or from any logs.
+    @property
+    def has_labels(self) -> bool:
+        return self.is_annotated or any(turn.addressee for turn in self.turns)
 
-    With `complete`, the logs record every reply, so a message without a link starts a thread.
-    """
-    annotations = [path] if path.name.endswith(ANNOTATIONS) else sorted(path.glob(f"**/*{ANNOTATIONS}"))
-    if annotations:
-        return [_annotated(file, options) for file in annotations]
-    if is_release(path):
-        chats = _from_release(Release(path), split)
-    else:
-        chats = _completely_linked(path, options) if complete else _from_logs(path, options)
-    if labelled := [chat for chat in chats if chat.has_labels]:
-        return labelled
-    raise MarsError(f"{path} has no reply links and no addresses. See how it is read with `mars-corpus preview`.")
+    def bare(self, at: int) -> Turn:
+        """Without what the platform recorded of it or, where it recorded nothing, without its typed address."""
+        return self.unrecorded.get(at) or self.turns[at]._replace(addressee=None)
 
+    def hiding(self, places: Iterable[int]) -> list[Turn]:
+        turns = list(self.turns)
+        for at in places:
+            turns[at] = self.bare(at)
+        return turns
 
-def marks_of(chats: Sequence[LabelledChat]) -> np.ndarray:
-    return np.array([chat.mark for chat in chats], np.uint32)
+    def annotated_parts(self) -> list["LabelledChat"]:
+        """Each annotated stretch, after enough turns to read it in."""
+        places = np.array(sorted(self.parents), int)
+        stretches = np.split(places, np.flatnonzero(np.diff(places) > LEAD_IN) + 1) if len(places) else []
+        return [self.part(max(int(some[0]) - LEAD_IN, 0), int(some[-1]) + 1) for some in stretches]
 
+    def opening(self, start: int, stop: int) -> "LabelledChat":
+        """That part, as a room would read it that has just been made."""
+        part = self.part(start, stop)
 
-def is_release(path: Path) -> bool:
-    return (path / MANIFEST).is_file()
+        def fresh(at: int, turn: Turn) -> Turn:
+            return turn._replace(silence=turn.silence if turn.silence <= at else LONGEST_SILENCE)
 
+        unrecorded = {at: fresh(at, turn) for at, turn in part.unrecorded.items()}
+        return replace(part, turns=list(starmap(fresh, enumerate(part.turns))), unrecorded=unrecorded)
 
-def _from_release(release: Release, split: str) -> Iterator[LabelledChat]:
-    for language in release.require((), split):
-        for table in release.tables(language + CORPUS_SUFFIX, split):
-            for name, messages in zip(table["document"].to_pylist(), table["messages"], strict=True):
-                yield _with_recorded_links(name, language, from_arrow(messages.values))
+    def part(self, start: int, stop: int) -> "LabelledChat":
+        def renumbered(turn: Turn) -> Turn:
+            is_within = turn.reply_to is not None and turn.reply_to >= start
+            return turn._replace(reply_to=turn.reply_to - start if is_within else None, in_thread_of=None)  # type: ignore[operator]
 
-
-def _from_logs(path: Path, options: BuildOptions) -> Iterator[LabelledChat]:
-    with open_chats(path, options, for_own_use=True) as chats:
-        for document in chats.documents():
-            yield _with_recorded_links(document.name, UNKNOWN_LANGUAGE, document.messages)
-
-
-def _with_recorded_links(name: str, language: str, messages: Sequence[Message]) -> LabelledChat:
-    turns = list(map(ChatReader().turn_of, messages))
-    links = {(turn.reply_to, at) for at, turn in enumerate(turns) if turn.reply_to is not None}
-    return LabelledChat(name, language, _unlinked(turns), list(range(len(turns))), links)
-
-
-def _completely_linked(path: Path, options: BuildOptions) -> Iterator[LabelledChat]:
-    with open_chats(path, options, for_own_use=True) as chats:
-        for channel in chats.formats:
-            turns = _as_typed(chats.as_typed(channel))
-            links = {(at if turn.in_thread_of is None else turn.in_thread_of, at) for at, turn in enumerate(turns)}
-            if any(earlier != later for earlier, later in links):
-                lines = list(range(len(turns)))
-                yield LabelledChat(channel, UNKNOWN_LANGUAGE, _unlinked(turns), lines, links, is_annotated=True)
-
-
-def _as_typed(messages: Iterable[tuple[Message, Sequence[str]]]) -> list[Turn]:
-    """As a room would read them if a link gave no addressee."""
-    reader = ChatReader()
-    return [reader.read(one._replace(origin=one.origin._replace(reply_author="")), names) for one, names in messages]
-
-
-def _unlinked(turns: Sequence[Turn]) -> list[Turn]:
-    return [turn._replace(reply_to=None, in_thread_of=None) for turn in turns]
-
-
-def _annotated(annotations: Path, options: BuildOptions) -> LabelledChat:
-    name = annotations.name.removesuffix(ANNOTATIONS)
-    log = annotations.with_name(name + RAW)
-    if not log.is_file():
-        raise MarsError(f"{annotations} has no log beside it. Put that in {log.name}.")
-    with open_chats(log, replace(options, include_private=True)) as chats:
-        messages = list(chats.as_typed(chats.channel_named(None)))
-    lines, links = [message.line for message, _ in messages], set(_read_links(annotations))
-    chat = LabelledChat(name, UNKNOWN_LANGUAGE, _as_typed(messages), lines, links, is_annotated=True)
-    if not chat.parents:
-        raise MarsError(f"{annotations} links no messages of {log.name}. A row is two line numbers, counted from 0.")
-    return chat
-
-
-def _read_links(path: Path) -> Iterable[tuple[int, int]]:
-    """The file counts lines from 0."""
-    for number, row in enumerate(path.read_text("utf-8-sig", "replace").splitlines(), 1):
-        cells = row.replace(",", " ").split()[:2]
-        if len(cells) == 2 and all(map(str.isdecimal, cells)):
-            yield min(map(int, cells)) + 1, max(map(int, cells)) + 1
-        elif cells:
-            raise MarsError(f"{path}, line {number}, is not two line numbers, as in `993 1000 -`. Fix or remove it.")
+        lines = set(self.lines[start:stop])
+        return replace(
+            self,
+            turns=list(map(renumbered, self.turns[start:stop])),
+            unrecorded={at - start: turn for at, turn in self.unrecorded.items() if start <= at < stop},
+            lines=self.lines[start:stop],
+            links={(earlier, later) for earlier, later in self.links if later in lines},
+            stated={at - start: name for at, name in self.stated.items() if start <= at < stop},
+        )

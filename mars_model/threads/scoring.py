@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import copy
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from mars_model.chat.inputs import spread
 from mars_model.chat.turns import Turn
-from mars_model.networks.links.answers import Answer, Answers
+from mars_model.networks.links.answers import NEGLIGIBLE, Answer, Answers, Odds
 from mars_model.networks.links.features import WINDOW
 from mars_model.networks.links.model import LinkReader, ThreadsModel
 from mars_model.threads import rules
@@ -18,7 +19,7 @@ from mars_model.threads.labels import LabelledChat
 from mars_model.threads.measures import link_measures
 
 MOST_HIDDEN = 1_000  # addresses of each language, evenly spread
-BINS = 10
+BINS, FOLDS, SURE = 10, 3, 0.7
 Figures = dict[str, Any]
 
 
@@ -26,7 +27,7 @@ class ThreadedChat(NamedTuple):
     """An annotated chat, with what the model makes of each turn."""
 
     chat: LabelledChat
-    probabilities: np.ndarray  # [turns, CHOICES]
+    odds: list[Odds]
     answers: list[Answer]
 
 
@@ -35,14 +36,57 @@ class Guess(NamedTuple):
     probability: float
 
 
-def read_chats(model: ThreadsModel, chats: Sequence[LabelledChat]) -> list[ThreadedChat]:
-    """The annotated ones."""
-    read = []
+def threaded(model: ThreadsModel, chat: LabelledChat, turns: Sequence[Turn], live: bool = True) -> ThreadedChat:
+    """`turns` are the chat's, as the model is to see them."""
+    odds = list(model.odds(turns, live))
+    return ThreadedChat(chat, odds, list(map(Answers().add, turns, odds)))
+
+
+def read_chats(model: ThreadsModel, chats: Sequence[LabelledChat], live: bool = True) -> list[ThreadedChat]:
+    """The annotated ones, without any links that their platform recorded."""
+    bare = [replace(chat, turns=chat.hiding(chat.unrecorded)) for chat in chats if chat.is_annotated]
+    return [threaded(model, chat, chat.turns, live) for chat in bare]
+
+
+def recorded_scores(model: ThreadsModel, chats: Sequence[LabelledChat], live: bool = True) -> Figures:
+    """Every third message's record or address is hidden. Of those that were for someone else: how often the person and
+    the link are found, where "the room" is wrong, and the share and the precision of the answers that are sure."""
+    marks: dict[str, list[float]] = defaultdict(list)
     for chat in chats:
-        if chat.is_annotated:
-            probabilities = LinkReader(model)(chat.turns)
-            read.append(ThreadedChat(chat, probabilities, list(map(Answers().add, chat.turns, probabilities))))
-    return read
+        labelled = chat.unrecorded or {at for at, turn in enumerate(chat.turns) if turn.addressee}
+        hidden = [at for at in labelled if at % FOLDS == 0]
+        answers = threaded(model, chat, chat.hiding(hidden), live).answers
+        for at in (at for at in hidden if chat.turns[at].addressee):
+            turn, answer = chat.turns[at], answers[at]
+            marks["person"].append(answer.addressee == turn.addressee)
+            marks["latest_speaker"].append(rules.latest_speaker(turn.speaker, _before(chat, at)) == turn.addressee)
+            marks["sure"].append(is_sure := bool(answer.addressee) and answer.probability >= SURE)
+            marks["precision"] += marks["person"][-1:] * is_sure
+            marks["link"] += [answer.reply_to == turn.reply_to] * bool(turn.steps_back)
+            marks["likelihood"].append(np.log(answer.addressees.get(turn.addressee, NEGLIGIBLE)))
+    figures = {name: _percent(np.array(some)) for name, some in marks.items() if some}
+    return figures | {"likelihood": 100 * float(np.exp(np.mean(marks["likelihood"] or [np.log(NEGLIGIBLE)])))}
+
+
+def bot_scores(read: Sequence[ThreadedChat]) -> Figures:
+    """Of `for_bot`, in the chats that have a bot."""
+    truths, said = [], []
+    for chat, _, answers in read:
+        for at, people in chat.addressees.items():
+            if (bot := chat.turns[at].bot) and chat.turns[at].speaker != bot:
+                truths.append(bot in people)
+                said.append(answers[at].is_for(bot))
+    return {"bot_f1": 200 * int(np.dot(truths, np.array(said, int))) / sum(truths + said)} if any(truths) else {}
+
+
+def validation_scores(model: ThreadsModel, chats: Sequence[LabelledChat]) -> dict[str, float]:
+    """Read live. The likelihood is that of the annotated links or, without any, of the hidden addressees."""
+    figures = recorded_scores(model, chats) if any(chat.unrecorded or not chat.is_annotated for chat in chats) else {}
+    if read := read_chats(model, [part for chat in chats for part in chat.annotated_parts()]):
+        probabilities, right = true_links(read)
+        figures |= link_scores(read)[-1] | unnamed_scores(read)[-1] | bot_scores(read)
+        figures["likelihood"] = 100 * float(np.exp(np.log(np.sum(probabilities * right, 1)).mean()))
+    return {name: value for name, value in figures.items() if isinstance(value, float)}
 
 
 def link_scores(read: Sequence[ThreadedChat]) -> list[Figures]:
@@ -58,10 +102,10 @@ def link_scores(read: Sequence[ThreadedChat]) -> list[Figures]:
 def true_links(read: Sequence[ThreadedChat]) -> tuple[np.ndarray, np.ndarray]:
     """[turns, CHOICES] The model's probabilities and which choices are right, for the turns that have one."""
     rows, right = [], []
-    for chat, probabilities, _ in read:
+    for chat, odds, _ in read:
         for at, parents in chat.parents.items():
             if distances := [at - parent for parent in parents if 0 <= at - parent <= WINDOW]:
-                rows.append(probabilities[at])
+                rows.append(odds[at].links)
                 right.append(np.isin(np.arange(WINDOW + 1), distances))
     return np.array(rows), np.array(right)
 
@@ -135,10 +179,10 @@ def _found_if_hidden(model: ThreadsModel, chat: LabelledChat, places: Sequence[i
     reader, answers = LinkReader(model), Answers()
     for at in places:
         turns = chat.turns[answers.count : at]
-        for turn, probabilities in zip(turns, reader(turns), strict=True):
-            answers.add(turn, probabilities)
+        for turn, odds in zip(turns, reader(turns), strict=True):
+            answers.add(turn, odds)
         turn = chat.turns[at]
-        hidden = turn._replace(addressee=None)
+        hidden = chat.bare(at)
         people = answers.peek(hidden, copy(reader)([hidden])[0]).addressees
         likeliest = max(filter(None, people), key=people.__getitem__, default=None)
         yield rules.partner(turn.speaker, _before(chat, at)) == turn.addressee, likeliest == turn.addressee
@@ -146,7 +190,7 @@ def _found_if_hidden(model: ThreadsModel, chat: LabelledChat, places: Sequence[i
 
 def _unnamed(read: Sequence[ThreadedChat]) -> Iterator[tuple[LabelledChat, int, set[str | None], Answer]]:
     for chat, _, answers in read:
-        for at, true in chat.addressees().items():
+        for at, true in chat.addressees.items():
             if not chat.turns[at].addressee:
                 yield chat, at, true, answers[at]
 

@@ -14,14 +14,17 @@ from scipy.special import logsumexp
 from mars_corpus.errors import MarsError
 from mars_corpus.options import BuildOptions
 from mars_corpus.support.files import digest_of
+from mars_model.chat.pieces import Pieces
+from mars_model.embeddings.static import StaticVectors
 from mars_model.models.devices import choose_device
 from mars_model.networks.links.lexicon import Lexicon
 from mars_model.networks.links.model import ThreadsModel
 from mars_model.networks.links.network import Config
 from mars_model.store import THREADS, StoredModel, weights_digest
 from mars_model.store.documents import TrainingDocuments
-from mars_model.threads.labels import LabelledChat, is_release, marks_of, read_labelled
+from mars_model.threads.labels import LabelledChat
 from mars_model.threads.scoring import answers_to_earlier_speakers, read_chats, true_links
+from mars_model.threads.sources import is_release, read_labelled
 from mars_model.threads.task import Linking, LinksNetwork
 from mars_model.training.folders import claimed, train_stages
 from mars_model.training.methods import Stage
@@ -36,7 +39,7 @@ def train_threads(
     data: Sequence[str | Path],
     out: str | Path,
     *,
-    validation: str | Path | None = None,
+    validation: str | Path | Sequence[str | Path] | None = None,
     init: str | Path | None = None,
     from_scratch: bool = False,
     complete: bool = False,
@@ -48,7 +51,9 @@ def train_threads(
     out, chosen_device = Path(out), choose_device(device)
     start = None if from_scratch else StoredModel.load(THREADS, THREADS.find(init))
     read = partial(read_labelled, options=options or BuildOptions(), complete=complete)
-    train, held_out = _read(list(map(Path, data)), validation, read)
+    train, held_out = _read(
+        list(map(Path, data)), [validation] if isinstance(validation, str | Path) else validation or (), read
+    )
     defaults = replace(LinksNetwork.settings, max_epochs=FURTHER_EPOCHS) if start else LinksNetwork.settings
     facts = {
         "init": start and weights_digest(THREADS.find(init)),
@@ -63,24 +68,22 @@ def train_threads(
         network = LinksNetwork(Config(**config["architecture"]), Lexicon(start.weights) if start else _lexicon(train))
         if start:
             network.load_arrays(start.weights)
-        task = Linking(network.to(chosen_device), train, held_out)
-        history = train_stages(
-            out, config, [Stage("finetune" if start else "train", tuple(task.sizes))], lambda _: task
-        )
-        config["temperature"] = _temperature(network.as_model(), held_out) or (
-            start.config["temperature"] if start else 1
-        )
-        documents = (start.documents if start else TrainingDocuments()).adding([marks_of(train)])
+        task = Linking(network.to(chosen_device), train, _by_language(held_out))
+        stage = Stage("finetune" if start else "train", tuple(task.sizes))
+        history = train_stages(out, config, [stage], lambda _: task)
+        earlier_temperature = start.config["temperature"] if start else 1
+        config["temperature"] = _temperature(network.as_model(), held_out) or earlier_temperature
+        documents = (start.documents if start else TrainingDocuments()).adding(chat.hashes for chat in train)
         StoredModel(THREADS, config, network.arrays() | network.lexicon.arrays, history, documents).save(out)
     return out
 
 
 def _read(
-    data: Sequence[Path], validation: str | Path | None, read: Any
+    data: Sequence[Path], validation: Sequence[str | Path], read: Any
 ) -> tuple[list[LabelledChat], list[LabelledChat]]:
     """Without `validation`, a release has its own, and a part of any other data is held out."""
     train: list[LabelledChat] = []
-    held_out = read(Path(validation), split="validation") if validation else []
+    held_out = [chat for path in validation for chat in read(Path(path), split="validation")]
     for path in data:
         chats = read(path)
         if validation:
@@ -94,8 +97,8 @@ def _read(
         else:
             for chat in chats:
                 cut = int(np.quantile(list(chat.parents) or range(len(chat.turns)), 1 - 1 / HELD_OUT))
-                train.append(chat.part(slice(cut)))
-                held_out.append(chat.part(slice(cut, None)))
+                train.append(chat.part(0, cut))
+                held_out.append(chat.part(cut, len(chat.turns)))
     train, held_out = ([chat for chat in chats if chat.has_labels] for chats in (train, held_out))
     if not train or not any(chat.is_annotated or any(answers_to_earlier_speakers(chat)) for chat in held_out):
         raise MarsError("There are too few replies both to train and to validate on. Give more, or see --validation.")
@@ -103,24 +106,30 @@ def _read(
 
 
 def _describe(chats: Sequence[LabelledChat]) -> dict[str, Any]:
-    weak = [chat for chat in chats if not chat.is_annotated]
     return {
-        "digest": digest_of([[chat.mark, len(chat.turns), sorted(chat.links)] for chat in chats])[:16],
-        "annotated_messages": sum(len(chat.parents) for chat in chats if chat.is_annotated),
-        "addresses": sum(bool(turn.addressee) for chat in weak for turn in chat.turns),
+        "digest": digest_of([[chat.hashes.tolist(), len(chat.turns), sorted(chat.links)] for chat in chats])[:16],
+        "annotated_messages": sum(len(chat.parents) for chat in chats),
+        "addresses": sum(bool(turn.addressee) for chat in chats for turn in chat.turns),
     }
 
 
-def _lexicon(train: Sequence[LabelledChat]) -> Lexicon:
+def _by_language(chats: Sequence[LabelledChat]) -> dict[str, list[LabelledChat]]:
     languages = defaultdict(list)
-    for chat in train:
-        languages[chat.language].append(chat.turns)
-    return Lexicon.fit(list(languages.values()))
+    for chat in chats:
+        languages[chat.language].append(chat)
+    return languages
+
+
+def _lexicon(train: Sequence[LabelledChat]) -> Lexicon:
+    vectors = StaticVectors()
+    rows = sorted(range(len(vectors.rows)), key=vectors.splitter.get_score, reverse=True)
+    pieces = Pieces.reduced(vectors.splitter.id_to_piece(rows), vectors.table(np.array(rows)))
+    return Lexicon.fit([[chat.turns for chat in chats] for chats in _by_language(train).values()], pieces)
 
 
 def _temperature(model: ThreadsModel, chats: Sequence[LabelledChat]) -> float | None:
     """The one under which the annotated links are likeliest, if there are any."""
-    if not (read := read_chats(model, chats)):
+    if not (read := read_chats(model, [part for chat in chats for part in chat.annotated_parts()])):
         return None
     probabilities, right = true_links(read)
     logits = np.log(np.maximum(probabilities, SMALLEST_PROBABILITY))

@@ -1,7 +1,7 @@
 """A whole log with the model's answers, and the ways to write it out."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, islice
+from itertools import groupby, tee
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -10,10 +10,10 @@ import click
 from mars_corpus.chats import Chats
 from mars_corpus.messages import Message
 from mars_corpus.support.console import printable
-from mars_model.networks.links.answers import Answer
-from mars_model.threader import Threader
+from mars_model.chat.reader import ChatReader, Earlier
+from mars_model.networks.links.answers import Answer, Answers
+from mars_model.networks.links.model import ThreadsModel
 
-AT_ONCE = 256  # messages
 COLOURS = ("cyan", "green", "yellow", "magenta", "blue", "red", "bright_cyan", "bright_green", "bright_magenta")
 NAMES_WIDTH = 26
 SHOWN_CHARACTERS = 2_000  # of a message, in the terminal
@@ -23,7 +23,7 @@ class Entry(NamedTuple):
     channel: str
     message: Message
     answer: Answer
-    parent: Message | None
+    parent: Earlier | None
 
     def as_record(self) -> dict[str, Any]:
         answer, parent = self.answer, self.parent
@@ -37,19 +37,23 @@ class Entry(NamedTuple):
             "thread": answer.thread,
             "probability": round(answer.probability, 4),
             "link_probability": round(answer.link_probability, 4),
+            **({"id": self.message.origin.id} if self.message.origin.id else {}),
             "text": text,
         }
 
 
 def entries_of(
-    threader: Threader, chats: Chats, channels: Iterable[str], participants: Sequence[str]
+    model: ThreadsModel, chats: Chats, channels: Iterable[str], participants: Sequence[str] = (), live: bool = False
 ) -> Iterator[Entry]:
-    """Each channel is one room, over all its days."""
+    """Each channel is one chat, over all its days."""
     for channel in channels:
-        room, messages = threader.room(participants), chats.as_typed(channel)
-        while some := list(islice(messages, AT_ONCE)):
-            for (message, _), answer in zip(some, room.extend(some), strict=True):
-                yield Entry(channel, message, answer, room.reader.earlier.get(answer.reply_to))  # type: ignore[arg-type]
+        reader, answers = ChatReader(participants), Answers()
+        read, ahead = tee((message, reader.read(message, aliases)) for message, aliases in chats.as_typed(channel))
+        for (message, turn), odds in zip(read, model.odds((turn for _, turn in ahead), live), strict=True):
+            answer = answers.add(turn, odds)
+            yield Entry(
+                channel, message, answer, None if answer.reply_to is None else reader.earlier.get(answer.reply_to)
+            )
 
 
 def terminal_lines(entries: Iterable[Entry]) -> Iterator[str]:

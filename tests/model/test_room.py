@@ -9,6 +9,8 @@ import pytest
 
 from mars_corpus.messages import Message, Origin
 from mars_model import Selector, Threader
+from mars_model.chat.reader import ChatReader
+from mars_model.networks.links.answers import Answers
 from tests.support.commands import succeeds
 from tests.support.logs import conversation, typed
 from tests.support.threads import turns_of
@@ -149,7 +151,8 @@ def test_an_answer_in_a_platforms_thread_stays_there_and_is_not_simply_for_its_o
         Message(4, "", "ann", "a Realtek card", reply_to=0, origin=in_thread),
         Message(5, "", "eli", "the printer needs a line in the samba config", reply_to=0, origin=in_thread),
     ]
-    first, *_, question, answer, off_topic = threader.room().extend((message, ()) for message in messages)
+    turns = list(map(ChatReader().read, messages))
+    first, *_, question, answer, off_topic = map(Answers().add, turns, threader.model.odds(turns))
     assert question.thread == answer.thread == off_topic.thread == first.thread
     assert (answer.reply_to, answer.addressee) == (3, "dee")
     assert set(off_topic.addressees) == {"ann", "dee"}

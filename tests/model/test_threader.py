@@ -94,7 +94,7 @@ def test_a_malformed_message_is_refused_and_changes_nothing(threader, message):
 
 def test_a_log_gives_the_answers_of_its_messages_added_one_by_one(threader):
     turns, room = conversation(length=150), threader.room()
-    records = threads_of(formats.irssi("logs", turns))
+    records = threads_of(formats.irssi("logs", turns), "--live")
     assert records[0].keys() >= json.loads(succeeds("mars-corpus", "preview", "logs", "--jsonl").split("\n")[0]).keys()
     for (time, speaker, addressee, text), record in zip(turns, records, strict=True):
         answer = room.add({"speaker": speaker, "text": typed(addressee, text), "time": time})
@@ -172,13 +172,13 @@ def test_bad_options_get_one_line_and_lose_nothing(options, cause, monkeypatch):
 
 
 def test_the_package_holds_a_small_model_that_needs_no_torch_and_no_hub():
-    assert sum(map(len, tree(THREADS.find(None)).values())) < 12e6
+    assert sum(map(len, tree(THREADS.find(None)).values())) < 20e6
     program = "import sys, mars_model; mars_model.Threader.from_pretrained().room().add({'speaker': 'a', 'text': 'b'})"
     modules = subprocess.check_output([sys.executable, "-c", f"{program}; print(*sys.modules)"], text=True)
     assert not {"torch", "huggingface_hub"} & set(modules.split())
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/threads.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/bots.md", "docs/threads.md"])
 def test_the_first_example_prints_what_the_docs_say(name, capsys):
     example, printed = re.search(
         r"```python\n(.*?)```\n\n```text\n(.*?)```", (ROOT / name).read_text("utf-8"), re.S

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from mars_model.chat.messages import message_of
-from mars_model.chat.turns import ChatReader
+from mars_model.chat.reader import ChatReader
 from tests.support.logs import conversation, site_lines, write
 
 

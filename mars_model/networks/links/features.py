@@ -25,7 +25,14 @@ IS_EARLIER = DISTANCE > 0
 IS_BETWEEN = IS_EARLIER & (DISTANCE < DISTANCE.T)  # [K, K] a column's message is between a row's and the new one
 ANY_OVERLAP_SCALE = 10  # of a cosine, so that it saturates at the least overlap
 NAMINGS = ("names", "nearly_names", "opens_nearly_with", "opens_with", "ends_with")
+READING_SECONDS, SECONDS_A_CHARACTER = 3, 0.2
 LONGEST_WAIT = 3_000  # minutes
+PLACE_FEATURES = {
+    "is_itself": DISTANCE == 0,
+    "is_last": DISTANCE == 1,
+    "recency": IS_EARLIER / np.maximum(DISTANCE, 1) ** 0.5,
+    "distance": log_scaled(DISTANCE),
+}
 
 
 class Pairs(NamedTuple):
@@ -72,6 +79,9 @@ def compare(window: Window, new: list[Described]) -> tuple[Pairs, Window]:
         **speaker_features(same_speaker),
         **address_features(naming, speakers, addressees[choices], choices),
         **overlap_features(alike, choices),
+        **meaning_features(np.array([message.keys for message in messages]), choices),
+        **pace_features(turns, choices),
+        **call_features(messages, numbers, speakers, choices),
     }
     pairs = Pairs(features, same_speaker, speakers != numbers.get(PADDING.speaker, -1))
     return pairs, Window(messages[-WINDOW:], dict(zip(people, by_person[..., -WINDOW:], strict=True)))
@@ -91,10 +101,7 @@ def time_features(minutes: np.ndarray) -> Features:
     is_timed = np.isfinite(wait)
     wait = np.where(is_timed, np.minimum(wait, LONGEST_WAIT), 0)
     return {
-        "is_itself": DISTANCE == 0,
-        "is_last": DISTANCE == 1,
-        "recency": IS_EARLIER / np.maximum(DISTANCE, 1) ** 0.5,
-        "distance": log_scaled(DISTANCE),
+        **PLACE_FEATURES,
         "has_no_time": ~is_timed,
         "in_the_same_minute": is_timed & (wait == 0),
         "minutes_ago": log_scaled(wait),
@@ -170,6 +177,74 @@ def overlap_features(alike: Features, choices: np.ndarray) -> Features:
         if kind in ("words", "letters"):
             features[f"any_{kind}_shared"] = np.tanh(ANY_OVERLAP_SCALE * shared[at])
     return features
+
+
+def meaning_features(keys: np.ndarray, choices: np.ndarray) -> Features:
+    """[N, K] How alike the texts are in meaning, as wholes and piece by piece. `keys` is [M, 1 + pieces, any]."""
+    count, size, width = keys.shape
+    cosines = (keys[WINDOW:].reshape(-1, width) @ keys.reshape(-1, width).T).reshape(len(choices), size, count, size)
+    cosines = cosines[np.arange(len(choices))[:, None], :, choices].transpose(3, 2, 0, 1).copy() * IS_EARLIER
+    best = cosines[1:, 1:].max(0).clip(min=0) ** 4  # [my pieces, N, K]; the power plays down chance likeness
+    total = best.sum(0)
+    return {
+        "meaning_shared": 2 * cosines[0, 0],
+        "meaning_behind_the_best": 2 * (cosines[0, 0].max(1, keepdims=True) - cosines[0, 0]),
+        "pieces_alike": total / 2,
+        "pieces_behind_the_best": (total.max(1, keepdims=True) - total) / 2,
+        "likest_piece": best.max(0),
+    }
+
+
+def pace_features(turns: Sequence[Turn], choices: np.ndarray) -> Features:
+    """[N, K] Where times have seconds: whether there was time to read the choice and to type an answer."""
+    seconds = np.array([turn.second for turn in turns])[choices]
+    lengths = np.array([len(turn.ends) for turn in turns[WINDOW:]])[:, None]
+    is_timed = np.isfinite(seconds[:, :1] - seconds)
+    wait = np.fmax(seconds[:, :1] - seconds, 0)
+    typing_time = wait / (READING_SECONDS + SECONDS_A_CHARACTER * lengths)
+    pause = log_scaled(np.fmax(seconds[:, :-1] - seconds[:, 1:], 0)) / 2
+    return {
+        "has_seconds": is_timed,
+        "seconds_ago": log_scaled(wait) / 2,
+        "time_to_type": np.minimum(typing_time, 1),
+        "ample_time_to_type": np.tanh(typing_time / 5),
+        "pause_after_theirs": np.concatenate([pause[:, :1], pause], 1),
+        "pause_before_theirs": np.concatenate([pause, pause[:, -1:]], 1),
+    }
+
+
+def call_features(
+    messages: Sequence[Described], numbers: Mapping[str | None, int], speakers: np.ndarray, choices: np.ndarray
+) -> Features:
+    """[N, K] What a name in a text is worth (see calls.py), what the platform recorded, and who the bot is."""
+    bot, new, me = messages[-1].turn.bot, choices[:, :1], speakers[:, :1]
+    the_bot = numbers.get(bot, len(numbers))
+    calls = np.zeros((2, len(messages), len(numbers) + 2), np.float32)  # the last is anyone who has not spoken
+    for at, message in enumerate(messages):
+        for name, share in message.calls.items():
+            calls[:, at, the_bot if name == bot else numbers.get(name, -1)] = 1, share
+    to_them, to_me, to_the_bot, to_anyone = (
+        calls[:, new, speakers],
+        calls[:, choices, me],
+        calls[:, new, the_bot],
+        calls[1].max(1),
+    )
+    steps_back = np.array([message.turn.steps_back for message in messages[WINDOW:]])[:, None]
+    return {
+        "mine_mentions_them": to_them[0],
+        "mine_calls_them_by_name": to_them[1],
+        "theirs_mentions_me": to_me[0],
+        "theirs_calls_me_by_name": to_me[1],
+        "theirs_calls_another_by_name": to_anyone[choices] - to_me[1],
+        "mine_calls_another_by_name": to_anyone[new] - to_them[1],
+        "mine_mentions_the_bot": to_the_bot[0],
+        "mine_calls_the_bot": to_the_bot[1],
+        "room_has_a_bot": np.array(bot is not None),
+        "they_are_the_bot": speakers == the_bot,
+        "i_am_the_bot": me == the_bot,
+        "is_recorded_parent": (steps_back == DISTANCE) & IS_EARLIER,
+        "has_recorded_parent": steps_back > 0,
+    }
 
 
 def _is_nick(words: Sequence[str], people: Sequence[str]) -> np.ndarray:

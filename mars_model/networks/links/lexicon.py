@@ -1,4 +1,4 @@
-"""What the threads model knows of words before it trains: how rare each is, and its topic. Words are hashes."""
+"""What the threads model knows of words before it trains: their rarity and topics, by hash, and their pieces."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,6 +8,7 @@ import numpy as np
 
 from mars_model.chat.ngrams import BITS, ngrams_of
 from mars_model.chat.overlap import Ngrams
+from mars_model.chat.pieces import Pieces, unit
 from mars_model.chat.texts import Rarity
 from mars_model.chat.turns import Turn
 
@@ -23,6 +24,7 @@ class Lexicon:
         """`lexicon.words` has the hashes, the commonest first, and `lexicon.topics` a row for each."""
         self.arrays = {name: values for name, values in arrays.items() if name.startswith("lexicon.")}
         self.rarity, self._topics = Rarity(arrays["lexicon.idf"]), arrays["lexicon.topics"]
+        self.pieces = Pieces(*(arrays[f"lexicon.{name}"] for name in ("spellings", "directions", "weights")))
         self._ranks = np.full(2**BITS + 1, MOST_WORDS, np.int16)
         self._ranks[arrays["lexicon.words"]] = np.arange(len(self._topics))
 
@@ -35,11 +37,10 @@ class Lexicon:
         ranks = self.ranks(texts)
         known = (ranks < MOST_WORDS).nonzero()[0]
         idfs = (texts.owners[known] == np.arange(texts.texts)[:, None]) * texts.idfs[known]
-        sums = idfs @ self._topics[ranks[known]]
-        return sums / np.maximum(np.sqrt(np.vecdot(sums, sums)), 1e-6)[:, None]
+        return unit(idfs @ self._topics[ranks[known]])
 
     @classmethod
-    def fit(cls, languages: Sequence[Sequence[Sequence[Turn]]]) -> "Lexicon":
+    def fit(cls, languages: Sequence[Sequence[Sequence[Turn]]], pieces: Pieces) -> "Lexicon":
         """From each language's chats. Words get like topics if they stand in the same exchanges."""
         from scipy import sparse
         from sklearn.preprocessing import normalize
@@ -58,7 +59,8 @@ class Lexicon:
             information = _mutual_information((exchanges.T @ exchanges).tocsr())
             vectors, _, _ = randomized_svd(information, TOPIC_WIDTH, random_state=0)
             topics[:, : vectors.shape[1]] = normalize(vectors)
-        return cls({"lexicon.idf": rarity.table, "lexicon.words": words.astype(np.int32), "lexicon.topics": topics})
+        arrays = {"idf": rarity.table, "words": words.astype(np.int32), "topics": topics, **pieces.arrays}
+        return cls({f"lexicon.{name}": array for name, array in arrays.items()})
 
 
 def _exchanges(chats: Sequence[Sequence[Turn]]) -> Any:

@@ -1,45 +1,78 @@
 """A trained threads model, and reading a chat with it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from mars_model.chat.turns import Turn
 from mars_model.networks.layers import Layers
-from mars_model.networks.links.features import CHOICES, PADDING, WINDOW, Window, compare
+from mars_model.networks.links.answers import Odds
+from mars_model.networks.links.features import PADDING, WINDOW, Window
+from mars_model.networks.links.hindsight import with_hindsight
 from mars_model.networks.links.lexicon import Lexicon
 from mars_model.networks.links.messages import describe
-from mars_model.networks.links.network import Config, message_vectors, no_links, score_links
+from mars_model.networks.links.network import Config, Memory, Reading, fill_calls, message_vectors, no_links, read_turns
 
-AT_ONCE = 32  # messages
+AT_ONCE = 48  # messages
 
 
 class ThreadsModel:
     def __init__(self, config: Mapping[str, Any], weights: Mapping[str, np.ndarray]) -> None:
         self.config, self.temperature = Config(**config["architecture"]), config.get("temperature", 1.0)
-        self.layers, self.lexicon = Layers.of(weights), Lexicon(weights)
-        self.padding, messages = describe([PADDING], self.lexicon)
-        self.padding_vector = message_vectors(self.layers, self.config, messages)
+        self.lexicon = Lexicon(weights)
+        self.layers = Layers.of({name: one for name, one in weights.items() if name not in self.lexicon.arrays})
+        padding, messages = describe([PADDING], self.lexicon)
+        vectors = message_vectors(self.layers, self.config, messages).repeat(WINDOW, 0)
+        self.empty_memory = Memory(Window(padding * WINDOW, {}), vectors, no_links(self.config))
+
+    def odds(self, turns: Iterable[Turn], live: bool = True) -> Iterator[Odds]:
+        """Of a whole chat. Unless it is read `live`, each message is judged with the next ones in view."""
+        reader, remaining = LinkReader(self), iter(turns)
+        parts = map(reader.read, iter(lambda: list(islice(remaining, AT_ONCE)), []))
+        if live or not self.config.hindsight:
+            yield from (odds for part in parts for odds in self.odds_in(part, part.logits))
+            return
+        part = next(parts, None)
+        while part:
+            following = next(parts, None)
+            logits = with_hindsight(self.layers["hindsight"], self.config, part, following)
+            yield from self.odds_in(part, logits)
+            part = following
+
+    def odds_in(self, reading: Reading, logits: np.ndarray) -> list[Odds]:
+        return list(map(Odds, self.layers.softmax(logits.astype(float) / self.temperature), reading.redirections))
 
 
 class LinkReader:
     """Reads one chat's turns in order, any number at a time. It holds the last WINDOW, and a copy reads on alone."""
 
     def __init__(self, model: ThreadsModel) -> None:
-        self._model, self._links = model, no_links(model.config)
-        self._window, self._vectors = Window(model.padding * WINDOW, {}), model.padding_vector.repeat(WINDOW, 0)
+        self.model, self.memory = model, model.empty_memory
 
-    def __call__(self, turns: Sequence[Turn]) -> np.ndarray:
-        """[turns, CHOICES] The probability of starting a thread, then of replying to each message, the latest first."""
-        parts = [self._read(turns[start : start + AT_ONCE]) for start in range(0, len(turns), AT_ONCE)]
-        return np.concatenate([np.zeros((0, CHOICES)), *parts])
+    def __call__(self, turns: Sequence[Turn]) -> list[Odds]:
+        parts = (self.read(turns[start : start + AT_ONCE]) for start in range(0, len(turns), AT_ONCE))
+        return [odds for part in parts for odds in self.model.odds_in(part, part.logits)]
 
-    def _read(self, turns: Sequence[Turn]) -> np.ndarray:
-        layers, config = self._model.layers, self._model.config
-        described, messages = describe(turns, self._model.lexicon)
-        pairs, self._window = compare(self._window, described)
-        vectors = np.concatenate([self._vectors, message_vectors(layers, config, messages)])
-        rounds, self._links = score_links(layers, config, vectors, pairs, self._links)
-        self._vectors = vectors[-WINDOW:]
-        return layers.softmax(rounds[-1].astype(float) / self._model.temperature)
+    def read(self, turns: Sequence[Turn]) -> Reading:
+        model = self.model
+        reading, self.memory = read_turns(model.layers, model.config, self.memory, *describe(turns, model.lexicon))
+        return reading
+
+    def recall(self, turns: Sequence[Turn], links: np.ndarray | None = None) -> None:
+        """Makes the latest of `turns` its window. Those that it lacks are read alone, as a room first read them."""
+        model, (window, vectors, own_links) = self.model, self.memory
+        known = {id(message.turn): (message, vector) for message, vector in zip(window.messages, vectors, strict=True)}
+        rows = [(model.empty_memory.window.messages[0], model.empty_memory.vectors[0])] * (WINDOW - len(turns))
+        for turn in turns[-WINDOW:]:
+            if id(turn) not in known:
+                described, messages = describe([turn], model.lexicon)
+                vector = message_vectors(model.layers, model.config, messages)
+                fill_calls(model.layers, model.config, described, messages, vector)
+                known[id(turn)] = described[0], vector[0]
+            rows.append(known[id(turn)])
+        kept_links = own_links if links is None or links.size != own_links.size else links.reshape(own_links.shape)
+        self.memory = Memory(
+            Window([message for message, _ in rows], {}), np.array([row for _, row in rows]), kept_links
+        )

@@ -8,15 +8,19 @@ Shapes: M messages, of which the last N are new; K choices, as in features.py.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from mars_model.chat.features import stack
+from mars_model.chat.names import INSIDE
 from mars_model.networks.layers import IMPOSSIBLE, Array, Layers
-from mars_model.networks.links.features import CHOICES, DISTANCE, WINDOW, Pairs, choices_of
-from mars_model.networks.links.messages import BAG_SIZE, Messages
+from mars_model.networks.links.calls import call_logits
+from mars_model.networks.links.features import CHOICES, DISTANCE, WINDOW, Pairs, Window, choices_of, compare
+from mars_model.networks.links.messages import BAG_SIZE, Described, Messages, WordPieces
 
-TOPIC_SCALE = 3
+TOPIC_SCALE, MEANING_SCALE = 3, 4
+LEARNT_PIECES = 12_007  # vectors, which the pieces share
 DROPOUT = 0.2
 # Among a message's choices, a row's parent is in a column that many further back. CHOICES stands for none.
 STEPS_BACK = np.where(DISTANCE >= DISTANCE.T, DISTANCE - DISTANCE.T, CHOICES)
@@ -29,60 +33,151 @@ class Config:
     gathered: int = 16  # the width of what a choice gathers over each relation
     bag: int = 32
     rounds: int = 3
+    meaning: int = 48  # the width of what it makes of a word piece; with 0 it reads neither pieces nor names
+    hindsight: bool = True  # whether it can use later messages; see hindsight.py
+
+
+class Memory(NamedTuple):
+    """All that is kept of the WINDOW messages before the new ones."""
+
+    window: Window
+    vectors: Array  # [WINDOW, width]
+    links: np.ndarray  # [rounds - 1, WINDOW, K] the probabilities that each round gave
+
+
+class Reading(NamedTuple):
+    pairs: Pairs
+    choices: Array  # [N, K, width]
+    relations: list[Array]  # [N, K, K] among the choices, in the last round
+    rounds: list[Array]  # [N, K] each one's logits
+    links: np.ndarray  # [N, K] the last round's probabilities
+    calls: Array | None  # a logit for each name in the texts; see calls.py
+    turning: Array | None  # [N, 3] logits, in a room with a bot: it is for whom its link says, the room or the bot
+    redirections: list[dict[str | None, float]]  # the probability of being for someone whom no link leads to
+
+    @property
+    def logits(self) -> Array:
+        return self.rounds[-1]
 
 
 def no_links(config: Config) -> np.ndarray:
-    """What `score_links` takes as `earlier` at a chat's start."""
+    """The links of a Memory at a chat's start."""
     return np.zeros((config.rounds - 1, WINDOW, CHOICES), np.float32)
 
 
 def message_vectors(layers: Layers, config: Config, messages: Messages) -> Array:
     """[messages, width] Each from that message alone."""
     table = layers.table("bags", BAG_SIZE, config.bag)
-    text = layers.join(
-        [sum(layers.sums(table, bag, DROPOUT) for bag in messages.bags), layers.array(TOPIC_SCALE * messages.topics)]
-    )
-    text = layers.dropout(layers.relu(layers.linear("text", layers.dropout(text, DROPOUT), config.width)), DROPOUT)
+    ngrams = sum(layers.sums(table, bag, DROPOUT) for bag in messages.bags)
+    text = layers.dropout(layers.join([ngrams, layers.array(TOPIC_SCALE * messages.topics)]), DROPOUT)
+    text = layers.linear("text", text, config.width)
+    if config.meaning:
+        pieces = layers.dropout(_pieces(layers, config, messages.pieces), DROPOUT)
+        text = text + layers.linear("pieces", pieces, config.width)
+    text = layers.dropout(layers.relu(text), DROPOUT)
     return layers.relu(layers.linear("message", layers.join([text, layers.array(messages.features)]), config.width))
 
 
-def score_links(
-    layers: Layers, config: Config, vectors: Array, pairs: Pairs, earlier: np.ndarray
-) -> tuple[list[Array], np.ndarray]:
-    """Each round's logits [N, K], and `earlier` for the next call, from `vectors` [M, width].
+def _pieces(layers: Layers, config: Config, pieces: WordPieces) -> Array:
+    """[messages, any] Each piece is read with the one before it. A message has their sum, maximum and two ends."""
+    learnt = layers.rows(layers.table("piece_bags", LEARNT_PIECES, config.meaning), pieces.numbers % LEARNT_PIECES)
+    meanings = layers.dropout(layers.array(MEANING_SCALE * pieces.in_pairs), DROPOUT / 2)
+    read = layers.relu(layers.linear("piece", meanings, config.meaning) + layers.dropout(learnt, DROPOUT))
+    ends = layers.rows(read, pieces.edges).reshape(len(pieces.edges), -1)
+    return layers.join([layers.sums(read, pieces.bag, 0), layers.maxima(read, pieces.bag.bounds), ends])
 
-    `earlier` [rounds - 1, WINDOW, K] holds the probabilities that each round gave the messages that are not new.
-    """
+
+def read_turns(
+    layers: Layers, config: Config, memory: Memory, described: list[Described], messages: Messages
+) -> tuple[Reading, Memory]:
+    """The new messages, and the memory for those that follow."""
+    vectors = message_vectors(layers, config, messages)
+    calls = fill_calls(layers, config, described, messages, vectors)
+    vectors = layers.xp.concatenate([memory.vectors, vectors])
+    pairs, window = compare(memory.window, described)
+    choices = _first_choices(layers, config, vectors, pairs)
+
+    barred = layers.array(np.where(pairs.is_possible, 0, IMPOSSIBLE))
+    relations = [layers.array(pairs.same_speaker / pairs.same_speaker.sum(2, keepdims=True, dtype=np.float32))]
+    rounds, kept_links = [], []
+    for number in range(config.rounds):
+        choices = one_round(layers[f"round{number}"], config, choices, relations, barred)
+        rounds.append(layers.linear(f"round{number}.score", choices, 1)[..., 0] + barred)
+        links = layers.to_numpy(layers.softmax(rounds[-1]))
+        if number < config.rounds - 1:
+            kept_links.append(np.concatenate([memory.links[number], links]))
+            parents = layers.array(links_among_choices(kept_links[-1]))
+            relations = [relations[0], parents, parents.mT]
+
+    turning, bot = None, described[0].turn.bot
+    redirections = _calls_to_the_silent(memory.window.messages + described)
+    if bot and config.meaning:
+        turning = _turning(layers["turning"], config, vectors[WINDOW:], choices, links, pairs)
+        shares = layers.to_numpy(layers.softmax(turning)).tolist()
+        for redirected, (_, to_room, to_bot) in zip(redirections, shares, strict=True):
+            redirected |= {None: to_room, bot: to_bot}
+    reading = Reading(pairs, choices, relations, rounds, links, calls, turning, redirections)
+    return reading, Memory(window, vectors[-WINDOW:], np.array([links[-WINDOW:] for links in kept_links]))
+
+
+def fill_calls(
+    layers: Layers, config: Config, described: Sequence[Described], messages: Messages, vectors: Array
+) -> Array | None:
+    """Gives each message its `calls`, and returns their logits. A model that reads no names goes by their places."""
+    if not messages.names:
+        return None
+    found = [(message, name) for message in described for name in message.turn.names]
+    logits, shares = None, [float(name.form.is_whole and name.place != INSIDE) for _, name in found]
+    if config.meaning:
+        logits = call_logits(layers["calls"], messages.names, vectors)
+        shares = ((1 + np.tanh(layers.to_numpy(logits) / 2)) / 2).tolist()
+    for (message, name), share in zip(found, shares, strict=True):
+        message.calls[name.form.person] = share
+    return logits
+
+
+def _calls_to_the_silent(messages: Sequence[Described]) -> list[dict[str | None, float]]:
+    """For each new message, its calls to those who have no message in its window, so that no link leads to them."""
+    speakers = [message.turn.speaker for message in messages]
+    return [
+        {name: share for name, share in message.calls.items() if name not in speakers[start : start + WINDOW]}
+        for start, message in enumerate(messages[WINDOW:])
+    ]
+
+
+def _turning(layers: Layers, config: Config, new: Array, choices: Array, links: np.ndarray, pairs: Pairs) -> Array:
+    """[N, 3] From the new messages' vectors, their links, and how they stand to the bot's last message."""
+    is_bots_last = pairs.features["they_are_the_bot"] & pairs.features["their_last"]
+    weights = np.stack(np.broadcast_arrays(pairs.features["is_itself"], is_bots_last, links), 1)
+    views = (layers.array(weights) @ layers.normalised(choices)).reshape(len(links), -1)
+    return layers.mlp("score", layers.dropout(layers.join([views, new]), DROPOUT / 2), config.width, 3)
+
+
+def _first_choices(layers: Layers, config: Config, vectors: Array, pairs: Pairs) -> Array:
+    """[N, K, width] From `vectors` [M, width]."""
     width = config.width
     new = layers.linear("as_new", vectors[WINDOW:], width + config.gathered)[:, None]
     chosen = layers.rows(layers.linear("as_choice", vectors, width + config.gathered), choices_of(len(new)))
     evidence = layers.join([new[..., width:] * chosen[..., width:], layers.array(stack(pairs.features))])
-    choices = layers.linear("pair", evidence, width) + new[..., :width] + chosen[..., :width]
-
-    barred = layers.array(np.where(pairs.is_possible, 0, IMPOSSIBLE))
-    same_speaker = layers.array(pairs.same_speaker / pairs.same_speaker.sum(2, keepdims=True, dtype=np.float32))
-    logits: list[Array] = []
-    later = earlier.copy()
-    for number in range(config.rounds):
-        relations = [same_speaker]
-        if number:
-            links = np.concatenate([earlier[number - 1], layers.to_numpy(layers.softmax(logits[-1]))])
-            later[number - 1] = links[-WINDOW:]
-            parents = layers.array(links_among_choices(links))
-            relations += [parents, parents.mT]
-        choices = _round(layers[f"round{number}"], config, choices, relations, barred)
-        logits.append(layers.linear(f"round{number}.score", choices, 1)[..., 0] + barred)
-    return logits, later
+    return layers.linear("pair", evidence, width) + new[..., :width] + chosen[..., :width]
 
 
-def _round(layers: Layers, config: Config, choices: Array, relations: Sequence[Array], barred: Array) -> Array:
+def one_round(
+    layers: Layers,
+    config: Config,
+    choices: Array,
+    relations: Sequence[Array],
+    barred: Array,
+    more: Sequence[Array] = (),
+    more_for_all: Sequence[Array] = (),
+) -> Array:
     """Each of the `choices` [N, K, width] gathers from those that it is related to [N, K, K], and from all."""
     size, normal = config.gathered, layers.normalised(choices)
     offers = layers.linear("offer", normal, (len(relations) + 1) * size + 1)
-    gathered = [relation @ offers[..., at * size : (at + 1) * size] for at, relation in enumerate(relations)]
-    attention = layers.softmax(offers[..., -1] + barred)[:, None]
-    overview = layers.join([attention @ offers[..., -size - 1 : -1], normal[:, :1]])
-    hidden = layers.linear("hidden", layers.join([normal, *gathered]), config.hidden)
+    *offered, to_all, attention = layers.split(offers, size)
+    gathered = [relation @ offer for relation, offer in zip(relations, offered, strict=True)]
+    overview = layers.join([layers.softmax(attention[..., 0] + barred)[:, None] @ to_all, normal[:, :1], *more_for_all])
+    hidden = layers.linear("hidden", layers.join([normal, *gathered, *more]), config.hidden)
     hidden += layers.linear("overview", overview, config.hidden)
     return choices + layers.linear("update", layers.relu(hidden), config.width)
 

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from mars_model.chat.ngrams import BITS, LETTERS, SHAPES, WORDS, ngrams_of
+from mars_model.chat.pieces import Pieces
 from mars_model.chat.texts import Rarity
 from mars_model.networks.links.features import PADDING, WINDOW, Window, compare
 from mars_model.networks.links.lexicon import TOPIC_WIDTH, Lexicon
@@ -29,7 +30,13 @@ CHAT = [
     ("11:30", "cyrus", "good for you annie"),
     ("11:30", "annie", "samba is slow here too, cyr"),
 ]
-TURNS = turns_of({"time": time, "speaker": speaker, "text": text} for time, speaker, text in CHAT)
+MESSAGES = [
+    {"time": time and f"2026-01-05 {time}:{10 + 4 * at}", "speaker": speaker, "text": text}
+    for at, (time, speaker, text) in enumerate(CHAT)
+]
+MESSAGES[8]["reply_to"] = 1
+TURNS = [turn._replace(bot="cyrus") for turn in turns_of(MESSAGES)]
+CALL = 0.75  # what the network is taken to make of each name
 TOPICS = {"grub": 0, "disk": 0, "samba": 1}
 
 
@@ -38,8 +45,12 @@ def found():
     """[messages, features], and [messages, choices] by name, with every n-gram equally rare."""
     words = np.array([min(ngrams(word, WORDS)) for word in TOPICS])
     topics = np.eye(TOPIC_WIDTH, dtype=np.float16)[list(TOPICS.values())]
-    lexicon = Lexicon({"lexicon.idf": Rarity.count([]).table, "lexicon.words": words, "lexicon.topics": topics})
+    pieces = Pieces.reduced([f"▁{word}" for word in TOPICS], np.eye(3))
+    arrays = {"idf": Rarity.count([]).table, "words": words, "topics": topics, **pieces.arrays}
+    lexicon = Lexicon({f"lexicon.{name}": array for name, array in arrays.items()})
     described, messages = describe([PADDING] * WINDOW + TURNS, lexicon)
+    for one in described:
+        one.calls.update({name.form.person: CALL for name in one.turn.names})
     return messages.features[WINDOW:], compare(Window(described[:WINDOW], {}), described[WINDOW:])[0].features
 
 
@@ -126,6 +137,30 @@ def naming(way, by_me):
     return lambda p: p.me != p.they and (WAYS[way](p.new, p.they) if by_me else WAYS[way](p.choice, p.me))
 
 
+def pieces_of(turn):
+    return {word for word in TOPICS if word in turn.text.replace("?", "").split()}
+
+
+def pieces_shared(p, turn=None):
+    return len(pieces_of(p.new) & pieces_of(turn or p.choice)) if turn or p.back else 0
+
+
+def meaning_shared(p, turn=None):
+    return pieces_shared(p, turn) / sqrt(len(pieces_of(p.new)) * len(pieces_of(turn or p.choice)) or 1)
+
+
+def seconds(later, earlier):
+    return or_zero(later.second - earlier.second)
+
+
+def typing_times(p):
+    return seconds(p.new, p.choice) / (3 + 0.2 * len(p.new.text))
+
+
+def mentions(turn, nick=None):
+    return any(nick in (None, name.form.person) for name in turn.names)
+
+
 OF_PAIRS = {
     "is_itself": lambda p: p.back == 0,
     "is_last": lambda p: p.back == 1,
@@ -170,6 +205,30 @@ OF_PAIRS = {
     "shapes_behind_the_best": lambda p: 2 * p.behind_the_best(SHAPES),
     "topics_shared": lambda p: 2 * p.overlap("topics"),
     "topics_behind_the_best": lambda p: 2 * p.behind_the_best("topics"),
+    "meaning_shared": lambda p: 2 * meaning_shared(p),
+    "meaning_behind_the_best": lambda p: 2 * (max(meaning_shared(p, turn) for turn in p.earlier) - meaning_shared(p)),
+    "pieces_alike": lambda p: pieces_shared(p) / 2,
+    "pieces_behind_the_best": lambda p: (max(pieces_shared(p, turn) for turn in p.earlier) - pieces_shared(p)) / 2,
+    "likest_piece": lambda p: pieces_shared(p) > 0,
+    "has_seconds": lambda p: not isnan(p.new.second - p.choice.second),
+    "seconds_ago": lambda p: scaled(seconds(p.new, p.choice)) / 2,
+    "time_to_type": lambda p: min(typing_times(p), 1),
+    "ample_time_to_type": lambda p: tanh(typing_times(p) / 5),
+    "pause_after_theirs": lambda p: scaled(seconds(*p.window[max(p.back - 1, 0) :][:2])) / 2,
+    "pause_before_theirs": lambda p: scaled(seconds(p.choice, p.window[p.back + 1])) / 2,
+    "mine_mentions_them": lambda p: mentions(p.new, p.they),
+    "mine_calls_them_by_name": lambda p: CALL * mentions(p.new, p.they),
+    "theirs_mentions_me": lambda p: mentions(p.choice, p.me),
+    "theirs_calls_me_by_name": lambda p: CALL * mentions(p.choice, p.me),
+    "theirs_calls_another_by_name": lambda p: CALL * (mentions(p.choice) - mentions(p.choice, p.me)),
+    "mine_calls_another_by_name": lambda p: CALL * (mentions(p.new) - mentions(p.new, p.they)),
+    "mine_mentions_the_bot": lambda p: mentions(p.new, "cyrus"),
+    "mine_calls_the_bot": lambda p: CALL * mentions(p.new, "cyrus"),
+    "room_has_a_bot": lambda p: True,
+    "they_are_the_bot": lambda p: p.they == "cyrus",
+    "i_am_the_bot": lambda p: p.me == "cyrus",
+    "is_recorded_parent": lambda p: p.new is TURNS[8] and p.choice is TURNS[1],
+    "has_recorded_parent": lambda p: p.new is TURNS[8],
 }
 
 
@@ -211,6 +270,6 @@ def test_a_feature_of_a_pair(found, name):
     new, back = np.tril_indices(len(TURNS))
     pairs = (Pair([*TURNS[at::-1], PADDING], distance) for at, distance in zip(new, back.tolist(), strict=True))
     plain = np.array(list(map(OF_PAIRS[name], pairs)), float)
-    assert plain.std() > 0, "the chat must show the feature"
+    assert plain.std() > 0 or name == "room_has_a_bot", "the chat must show the feature"
     assert list(found[1]).index(name) == list(OF_PAIRS).index(name)
     np.testing.assert_allclose(np.broadcast_to(found[1][name], (len(TURNS), WINDOW + 1))[new, back], plain, atol=1e-5)

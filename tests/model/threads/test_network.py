@@ -3,8 +3,9 @@ import pytest
 import torch
 
 from mars_model import Threader
-from mars_model.networks.links.answers import Answers
+from mars_model.networks.links.answers import Answers, Odds
 from mars_model.networks.links.features import CHOICES, PADDING, WINDOW
+from mars_model.networks.links.hindsight import LATER
 from mars_model.networks.links.model import LinkReader
 from mars_model.networks.links.network import links_among_choices
 from mars_model.threads.measures import link_measures
@@ -27,24 +28,39 @@ def model(threader):
     return threader.model
 
 
-def test_numpy_and_torch_agree(threader, model):
-    network = LinksNetwork(model.config, model.lexicon).eval()
+def links(odds):
+    return np.array([one.links for one in odds])
+
+
+@pytest.mark.parametrize("bot", [None, "bob"])
+def test_numpy_and_torch_agree(threader, model, bot):
+    turns, network = [turn._replace(bot=bot) for turn in TURNS], LinksNetwork(model.config, model.lexicon).eval()
     network.load_arrays(threader.stored.weights)
     with torch.no_grad():
-        logits = network([PADDING] * WINDOW + TURNS)[-1]
-    np.testing.assert_allclose(LinkReader(model)(TURNS), (logits / model.temperature).softmax(1), atol=1e-4)
+        reading, in_hindsight = network([PADDING] * WINDOW + turns)
+    for logits, live in ((reading.logits, True), (in_hindsight, False)):
+        np.testing.assert_allclose(links(model.odds(turns, live)), (logits / model.temperature).softmax(1), atol=1e-4)
+    for ours, theirs in zip(model.odds(turns), reading.redirections, strict=True):
+        assert ours.redirections == pytest.approx(theirs, abs=1e-4)
 
 
-@pytest.mark.parametrize("cut", [1, 2, 61, 96, 97, 149])
-def test_no_answer_depends_on_a_later_message(model, cut):
-    np.testing.assert_allclose(LinkReader(model)(TURNS[:cut])[-1], LinkReader(model)(TURNS)[cut - 1], atol=1e-4)
+@pytest.mark.parametrize("cut", [1, 2, 48, 49, 61, 96, 97, 149])
+def test_no_live_answer_depends_on_a_later_message(model, cut):
+    np.testing.assert_allclose(links(LinkReader(model)(TURNS[:cut])), links(model.odds(TURNS))[:cut], atol=1e-4)
+
+
+@pytest.mark.parametrize("cut", [30, 48, 49, 110])
+def test_hindsight_reads_the_next_messages_and_no_more(model, cut):
+    of_part, of_whole = links(model.odds(TURNS[:cut], live=False)), links(model.odds(TURNS, live=False))[:cut]
+    np.testing.assert_allclose(of_part[:-LATER], of_whole[:-LATER], atol=1e-4)
+    assert np.abs(of_part - of_whole).max() > 1e-3
 
 
 def test_the_links_among_choices_are_the_plain_ones():
-    links = np.random.default_rng(0).random((WINDOW + 3, CHOICES), np.float32)
-    for new, found in enumerate(links_among_choices(links), WINDOW):
+    given = np.random.default_rng(0).random((WINDOW + 3, CHOICES), np.float32)
+    for new, found in enumerate(links_among_choices(given), WINDOW):
         plain = [
-            [links[new - row, column - row] * (column >= row) for column in range(CHOICES)] for row in range(CHOICES)
+            [given[new - row, column - row] * (column >= row) for column in range(CHOICES)] for row in range(CHOICES)
         ]
         np.testing.assert_array_equal(found, plain)
 
@@ -52,10 +68,20 @@ def test_the_links_among_choices_are_the_plain_ones():
 def test_whoever_goes_on_with_their_own_message_keeps_its_addressee():
     answers = Answers()
     said = [("ann", {0: 1}), ("bob", {0: 0.3, 1: 0.7}), ("bob", {1: 0.9, 2: 0.1})]
-    for speaker, links in said:
-        answer = answers.add(PADDING._replace(speaker=speaker), np.array([links.get(at, 0) for at in range(CHOICES)]))
+    for speaker, shares in said:
+        answer = answers.add(
+            PADDING._replace(speaker=speaker), Odds(np.array([shares.get(at, 0) for at in range(CHOICES)]), {})
+        )
     assert (answer.reply_to, answer.thread, answer.addressee) == (1, 0, "ann")
     assert answer.addressees == pytest.approx({"ann": 0.9 * 0.7 + 0.1, None: 0.9 * 0.3})
+
+
+def test_a_message_can_turn_away_from_the_one_that_it_replies_to():
+    answers, to_the_last = Answers(), np.eye(CHOICES)[1]
+    answers.add(PADDING._replace(speaker="nova"), Odds(np.eye(CHOICES)[0], {}))
+    answer = answers.add(PADDING._replace(speaker="ann"), Odds(to_the_last, {None: 0.7, "nova": 0.1}))
+    assert (answer.reply_to, answer.thread, answer.is_for("nova")) == (0, 0, False)
+    assert answer.addressees == pytest.approx({None: 0.7, "nova": 0.3})
 
 
 def test_the_measures_on_a_case_that_is_worked_out_here():
