@@ -8,12 +8,13 @@ from mars_model.commands.predict import predict
 from mars_model.commands.report import report
 from mars_model.commands.reproduce import reproduce
 from mars_model.commands.scores import baseline, evaluate, score
+from mars_model.commands.serve import serve
 from mars_model.commands.threads import threads
 from mars_model.commands.threads_model import score_threads, train_threads
 from mars_model.commands.train import train
 from mars_model.commands.translate import translate
 
-THREADS = [threads, train_threads, score_threads]
+THREADS = [threads, serve, train_threads, score_threads]
 BENCHMARK = [baseline, llm, score, report, export]
 MODELS = [train, evaluate, predict, reproduce, translate]
 

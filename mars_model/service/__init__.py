@@ -1,0 +1,1 @@
+"""Live rooms over HTTP, for bots in any language. See docs/serve.md."""
