@@ -1,9 +1,10 @@
 """From logs to a release. docs/architecture.md shows the steps."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from mars_corpus.catalogue import Benchmark
 from mars_corpus.crawl.store import is_from_the_site
 from mars_corpus.documents import detector
 from mars_corpus.errors import MarsError
@@ -18,8 +19,9 @@ from mars_corpus.pipeline.reading import FileTask, file_tasks, read_files, whole
 from mars_corpus.pipeline.sampling import sample_stretches
 from mars_corpus.pipeline.writing import write_all
 from mars_corpus.readers import READERS, Reader, reader_named
-from mars_corpus.readers.folders import walk
+from mars_corpus.readers.folders import InputFile, walk
 from mars_corpus.release import INVENTORY, Release
+from mars_corpus.release.content import fingerprint_of_samples
 from mars_corpus.release.writing import finish_release, new_release, replaceable_release
 from mars_corpus.samples.splits import is_split_into_folders
 from mars_corpus.support.console import progress
@@ -43,19 +45,27 @@ def build(
     workers: int | None = None,
     readers: Sequence[Reader] = (),
     model_written: bool = False,
+    benchmark: Benchmark | None = None,
 ) -> Built:
-    """Build the release `out`, reusing what an earlier one there still has right. Own `readers` are tried first."""
+    """Build the release `out`, reusing what an earlier one there still has right. Own `readers` are tried first.
+
+    With a `benchmark`, only its files are read, and the release records it. `build_benchmark` gives its options too.
+    """
     logs, out, options = Path(logs), Path(out).resolve(), options or BuildOptions()
     workers = workers or default_workers()
     if options.format:
         reader_named(options.format, (*readers, *READERS))
     replaceable_release(out)
-    total = count_files(logs, out)
-    by_folder = not (options.split or options.split_at) and is_split_into_folders(file.name for file in walk(logs, out))
+
+    def files() -> Iterator[InputFile]:
+        return (file for file in walk(logs, out) if not benchmark or benchmark.takes(file))
+
+    total = count_files(logs, files())
+    by_folder = not (options.split or options.split_at) and is_split_into_folders(file.name for file in files())
 
     with new_release(out) as folder:
         job = Job(options, (*readers, *READERS), scratch=folder.parent, splits_by_folder=by_folder)
-        takedown = plan_takedown(job, walk(logs, out), total, workers)
+        takedown = plan_takedown(job, files(), total, workers)
         job = replace(job, takedown=takedown, rules=reuse.rules_digest(options, takedown))
         earlier = None if readers else reuse.reusable(replaceable_release(out))  # their code is not in the digest
         account = Account(options.encoding)
@@ -64,7 +74,7 @@ def build(
         detector.profiles()  # loaded once, for all the forked workers
         with Workers(workers, job) as pool:
             inventory = EarlierInventory(earlier.folder / INVENTORY) if earlier else None
-            tasks = file_tasks(walk(logs, out), inventory, workers)
+            tasks = file_tasks(files(), inventory, workers)
             _read(pool, tasks, total, plan, channels, folder / INVENTORY)
             _sample_channels(pool, channels, plan)
             planned = list(plan.shards())
@@ -85,7 +95,10 @@ def build(
             **account.for_manifest(),
             "reuse": {"inventory": file_digest(folder / INVENTORY), "shards": keys},
         }
-        finish_release(folder, [shard for pair in written for shard in pair], details)
+        shards = [shard for pair in written for shard in pair]
+        if benchmark:
+            details["benchmark"] = asdict(benchmark.record(options.protocol, fingerprint_of_samples(folder, shards)))
+        finish_release(folder, shards, details)
     return Built(Release(out), account.notes() + (takedown.notes() if takedown else []))
 
 

@@ -83,7 +83,7 @@ def open_chats(logs: str | Path, options: BuildOptions | None = None, for_own_us
     channels = Channels(options, account)
     with TemporaryDirectory(prefix="mars-") as scratch:
         job = Job(options, READERS, Path(scratch), needs_times=not for_own_use)
-        with progress("Reading logs", count_files(logs)) as advance:
+        with progress("Reading logs", count_files(logs, walk(logs))) as advance:
             for tasks in file_tasks(walk(logs)):
                 for result in read_files(job, tasks, whole_days=False):
                     channels.add(result)

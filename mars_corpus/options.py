@@ -23,6 +23,7 @@ MAX_CONTEXT = 100
 class BuildOptions:
     split: tuple[float, ...] | None = None  # in percent; by default, as the logs' folders give it, or else 90/5/5
     split_at: tuple[str, str] | None = None  # the first days of validation and of test; overrules `split`
+    days: tuple[str, str] | None = None  # the first and the last to read; a log without a day is always read
     seed: int = 0
     languages: tuple[str, ...] = ()  # by default, the paper's for Ubuntu's site, and any for other logs
     context: int = 15
@@ -51,6 +52,9 @@ class BuildOptions:
         """Of train, validation and test, in percent."""
         return DEFAULT_SPLIT if self.split is None else self.split
 
+    def takes_day(self, day: str | None) -> bool:
+        return not (self.days and day) or self.days[0] <= day <= self.days[1]
+
     def for_manifest(self, people_excluded: int, languages: Sequence[str]) -> dict[str, Any]:
         """It counts the excluded people and does not name them."""
         settled = {"split": list(map(float, self.shares)), "languages": list(languages)}
@@ -74,6 +78,8 @@ class BuildOptions:
             raise MarsError(f"Unknown protocol {self.protocol!r}. Choose from: {', '.join(PROTOCOLS)}.")
 
     def _check_reading(self) -> None:
+        if self.days and not (all(map(_is_day, self.days)) and self.days[0] <= self.days[1]):
+            raise MarsError("`days` takes two days as YYYY-MM-DD: the first to read, then the last.")
         try:
             b"text".decode(self.encoding, "replace")
         except LookupError:

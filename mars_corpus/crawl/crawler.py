@@ -34,13 +34,17 @@ def crawl(
     out: str | Path = "logs",
     *,
     months: Sequence[int] = (),
+    period: tuple[date, date] = (date.min, date.max),
     channels: Sequence[str] = (),
     base_url: str = SITE,
     delay: float = 0.25,
     timeout: float = 30,
     retries: int = 5,
 ) -> Crawled:
-    """Fetch what `out` lacks. `years` None means all. Requests start at least `delay` seconds apart."""
+    """Fetch what `out` lacks. `years` None means all, and `period` has the first and the last day to fetch.
+
+    Requests start at least `delay` seconds apart.
+    """
     if not base_url.startswith(("http://", "https://")):
         raise MarsError(f"--base-url {base_url} must start with http:// or https://.")
     store, client = Store(Path(out)), Client(base_url.rstrip("/") + "/", delay, timeout, retries)
@@ -49,7 +53,7 @@ def crawl(
         try:
             client.obey_robots()
             crawler = _Crawler(client, store, pool, wanted)
-            days = list(crawler.days(years, months))
+            days = [day for day in crawler.days(years, months) if period[0] <= day <= period[1]]
             with progress("Days", len(days)) as advance:
                 for day in days:
                     crawler.fetch_day(day)

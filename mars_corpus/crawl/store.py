@@ -24,7 +24,7 @@ class Day:
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        if not is_vacant(folder) and not (folder / STATE).is_dir():
+        if not takes_a_crawl(folder):
             raise MarsError(f"{folder} holds files that no crawl wrote. Choose a new or empty folder for --out.")
 
     def path(self, day: date, name: str) -> Path:
@@ -49,6 +49,11 @@ class Store:
         path.parent.mkdir(parents=True, exist_ok=True)
         with written_aside(path) as aside:
             aside.write_bytes(body)
+
+
+def takes_a_crawl(folder: Path) -> bool:
+    """Whether it is new, empty or an earlier crawl's."""
+    return is_vacant(folder) or (folder / STATE).is_dir()
 
 
 def is_from_the_site(log: Path) -> bool:

@@ -11,14 +11,14 @@ from mars_corpus.options import BuildOptions
 from mars_corpus.pipeline.account import Account
 from mars_corpus.pipeline.job import Job
 from mars_corpus.pipeline.reading import FileResult, file_tasks, list_people
-from mars_corpus.readers.folders import InputFile, walk
+from mars_corpus.readers.folders import InputFile
 from mars_corpus.support.console import progress
 from mars_corpus.support.workers import Workers
 
 
-def count_files(logs: Path, avoid: Path | None = None) -> int:
+def count_files(logs: Path, files: Iterable[InputFile]) -> int:
     """Refuses what is over the limits, before any work."""
-    total = sum(1 for _ in walk(logs, avoid))
+    total = sum(1 for _ in files)
     if not total:
         raise MarsError(f"{logs} has no files. Run `mars-corpus crawl`, or name a folder or file of logs.")
     return total

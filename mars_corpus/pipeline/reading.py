@@ -6,7 +6,7 @@ in the spool until its whole channel is known.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, groupby
 from typing import NamedTuple
 
@@ -154,6 +154,9 @@ def _read_file(job: Job, task: FileTask, sampled: list[Sampled], whole_days: boo
 
 def _logs_within_limits(reader: Reader, file: LogFile) -> Iterator[Log]:
     for log in reader.read(file):
+        if not file.options.takes_day(log.day):
+            file.dropped["on a day not asked for"] += len(log.messages)
+            log = replace(log, messages=[])
         if too_long := [message.line for message in log.messages if len(message.text) > MAX_LINE_CHARACTERS]:
             raise MarsError(
                 f"{file.path}, message {too_long[0]}, is over the limit of {MAX_LINE_CHARACTERS:,} characters. "

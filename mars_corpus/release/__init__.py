@@ -30,6 +30,27 @@ class Shard:
     sha256: str
 
 
+@dataclass(frozen=True)
+class BenchmarkRecord:
+    """What the manifest of a named benchmark says of it."""
+
+    name: str
+    version: int
+    macro: list[str]  # the languages that the official figures are the mean of
+    fingerprint: str  # of these samples
+    official_fingerprint: str | None  # by the definition, if it has one for this protocol
+
+    @property
+    def is_official(self) -> bool | None:
+        """None where there is no fingerprint to compare with."""
+        return self.fingerprint == self.official_fingerprint if self.official_fingerprint else None
+
+    @property
+    def title(self) -> str:
+        remarks = {True: "", False: " (NOT its official samples)", None: " (no official fingerprint yet)"}
+        return f"{self.name}, version {self.version}{remarks[self.is_official]}"
+
+
 def fingerprint_of(shards: Sequence[Shard]) -> str:
     return digest_of([asdict(shard) for shard in shards])[:16]
 
@@ -43,6 +64,7 @@ class Release:
             self.manifest: dict[str, Any] = read_versioned(self.folder / MANIFEST, FORMAT, FORMAT_VERSION)
             self.shards = [Shard(**shard) for shard in self.manifest["shards"]]
             self.fingerprint: str = self.manifest["fingerprint"]
+            self.benchmark = BenchmarkRecord(**self.manifest["benchmark"]) if "benchmark" in self.manifest else None
             if not all(SHARD_PATH.fullmatch(shard.path) for shard in self.shards):
                 raise ValueError
         except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
@@ -94,6 +116,12 @@ class Release:
         if not available:
             raise MarsError(f"{self.folder} has no {split} split. Build from more logs, or with another split.")
         return list(languages) or available
+
+    def scored_languages(self, languages: Sequence[str], split: str) -> list[str]:
+        """As `require`, but a benchmark's default is the languages of its macro."""
+        if self.benchmark and not languages:
+            languages = [language for language in self.benchmark.macro if self.rows(language, split)]
+        return self.require(languages, split)
 
     def tables(
         self, config: str, split: str, columns: Sequence[str] | None = None, encoded: bool = False

@@ -26,7 +26,12 @@ dataset = click.option(
     show_default=True,
     help="A release's folder, NAMESPACE/NAME, or hub: the one that MARS_DATASET names, by default m-ars.",
 )
-languages = click.option("--languages", callback=comma_list, metavar="de,it", help="[default: all that have the split]")
+languages = click.option(
+    "--languages",
+    callback=comma_list,
+    metavar="de,it",
+    help="[default: those of a named benchmark's macro, or else all that have the split]",
+)
 split = click.option("--split", type=click.Choice(["train", "validation", "test"]), default="test", show_default=True)
 subset = click.option("--subset", type=COUNT, metavar="N", help="Only each language's N samples whose ids hash lowest.")
 context = click.option("--context", type=COUNT, metavar="N", help="Read only the last N messages of each context.")

@@ -33,12 +33,16 @@ class Split:
     def title(self) -> str:
         part = f"Subset {self.subset} of the" if self.subset else "The"
         cut = f", with a context of {self.context}" if self.context else ""
-        return f"{part} {self.name} split of release {self.release.fingerprint}{cut}"
+        benchmark = f"{self.release.benchmark.title}, " if self.release.benchmark else ""
+        return f"{part} {self.name} split of {benchmark}release {self.release.fingerprint}{cut}"
 
     @property
     def facts(self) -> dict[str, Any]:
         """For each object of a command's JSON."""
         release = {"protocol": self.release.manifest["options"]["protocol"], "fingerprint": self.release.fingerprint}
+        if benchmark := self.release.benchmark:
+            release["benchmark"], release["benchmark_version"] = benchmark.name, benchmark.version
+            release["official_samples"] = benchmark.is_official
         return {"split": self.name, "subset": self.subset, "context": self.context, **release}
 
     def print(self, scores: Sequence[Score], as_json: bool, **more: Any) -> None:
@@ -72,7 +76,7 @@ class ScoredSplit(Split):
         if subset is not None and subset < 1:
             raise MarsError(f"--subset {subset} must be at least 1.")
         length, loaded = context_length(release, context), {}
-        for language in release.require(languages, name):
+        for language in release.scored_languages(languages, name):
             samples = load_samples(release, language, name).latest(length)
             loaded[language] = samples.take(subset_rows(samples.ids, subset)) if subset else samples
         return cls(release, name, subset, context, samples=loaded)
