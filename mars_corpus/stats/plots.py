@@ -1,6 +1,5 @@
 """The page's plots, as inline SVG."""
 
-import io
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date
@@ -10,27 +9,18 @@ import numpy as np
 import pyarrow.compute as pc
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from mars_corpus.release import Release
+from mars_corpus.support.pages.plots import COLOURS, as_svg, new_axes, plot_style
 
-COLOUR = "#3b6ea5"
 DAILY_UP_TO = 100  # days with samples; beyond that, by month
-STYLE = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "m-ars",
-    "text.parse_math": False,
-    "font.family": "sans-serif",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-}
 
 
 def plots(release: Release) -> list[tuple[str, str]]:
     """(Title, SVG) of each plot."""
-    with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
-        return [(title, _svg(axes)) for title, axes in _draw(release)]
+    with plot_style():
+        return [(title, as_svg(axes)) for title, axes in _draw(release)]
 
 
 def _draw(release: Release) -> Iterator[tuple[str, Axes]]:
@@ -76,13 +66,9 @@ def _tally(release: Release) -> tuple[dict[str, Counter[str]], Counter[int], Cou
     return days, agents, distances
 
 
-def _axes(height: float = 3.0) -> Axes:
-    return Figure((5.4, height), layout="constrained").subplots()
-
-
 def _bars(counts: dict[str, int]) -> Axes:
-    axes = _axes(0.6 + 0.22 * len(counts))
-    bars = axes.barh(list(counts), list(counts.values()), color=COLOUR)
+    axes = new_axes(0.6 + 0.22 * len(counts))
+    bars = axes.barh(list(counts), list(counts.values()), color=COLOURS[0])
     axes.bar_label(bars, [f"{count:,}" for count in counts.values()], padding=3)
     axes.set(xticks=[], ylim=(len(counts) - 0.4, -0.6), xlim=(0, 1.2 * max(counts.values())))
     axes.spines["bottom"].set_visible(False)
@@ -90,8 +76,8 @@ def _bars(counts: dict[str, int]) -> Axes:
 
 
 def _shares(counts: Counter[int], label: str, others: int = 0) -> Axes:
-    axes = _axes()
-    axes.bar(list(counts), [count / (counts.total() + others) for count in counts.values()], color=COLOUR)
+    axes = new_axes()
+    axes.bar(list(counts), [count / (counts.total() + others) for count in counts.values()], color=COLOURS[0])
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set(xlabel=label, ylabel="of samples")
@@ -99,7 +85,7 @@ def _shares(counts: Counter[int], label: str, others: int = 0) -> Axes:
 
 
 def _over_time(days: dict[str, Counter[str]], daily: bool) -> Axes:
-    axes = _axes()
+    axes = new_axes()
     axes.set_prop_cycle(color=[matplotlib.colormaps["tab20"](at) for at in (*range(0, 20, 2), *range(1, 20, 2))])
     for language, counts in days.items():
         periods: Counter[date] = Counter()
@@ -119,9 +105,3 @@ def _over_time(days: dict[str, Counter[str]], daily: bool) -> Axes:
     axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize=8)
     return axes
-
-
-def _svg(axes: Axes) -> str:
-    text = io.StringIO()
-    axes.figure.savefig(text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))  # type: ignore[union-attr]
-    return text.getvalue()[text.getvalue().index("<svg") :]

@@ -16,6 +16,11 @@ def printable(text: str) -> str:
     return CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def shortened(text: str, most: int) -> str:
+    """It says how much it leaves out."""
+    return text if len(text) <= most else f"{text[:most]}... [{len(text) - most:,} more characters]"
+
+
 def note(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
 

@@ -1,4 +1,4 @@
-"""A whole log with the model's answers, and the ways to write it out."""
+"""A whole log with the model's answers, as records and as lines for a terminal."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, tee
@@ -9,7 +9,7 @@ import click
 
 from mars_corpus.chats import Chats
 from mars_corpus.messages import Message
-from mars_corpus.support.console import printable
+from mars_corpus.support.console import printable, shortened
 from mars_model.chat.reader import ChatReader, Earlier
 from mars_model.networks.links.answers import Answer, Answers
 from mars_model.networks.links.model import ThreadsModel
@@ -20,6 +20,7 @@ SHOWN_CHARACTERS = 2_000  # of a message, in the terminal
 
 
 class Entry(NamedTuple):
+    position: int  # in the log, over all its channels, as `answer.reply_to` is
     channel: str
     message: Message
     answer: Answer
@@ -45,24 +46,27 @@ class Entry(NamedTuple):
 def entries_of(
     model: ThreadsModel, chats: Chats, channels: Iterable[str], participants: Sequence[str] = (), live: bool = False
 ) -> Iterator[Entry]:
-    """Each channel is one chat, over all its days."""
+    """Each channel is one chat, over all its days. Messages and threads are numbered on from the channel before."""
+    positions = threads = 0
     for channel in channels:
-        reader, answers = ChatReader(participants), Answers()
+        reader, answers, first_position, first_thread = ChatReader(participants), Answers(), positions, threads
         read, ahead = tee((message, reader.read(message, aliases)) for message, aliases in chats.as_typed(channel))
         for (message, turn), odds in zip(read, model.odds((turn for _, turn in ahead), live), strict=True):
-            answer = answers.add(turn, odds)
-            yield Entry(
-                channel, message, answer, None if answer.reply_to is None else reader.earlier.get(answer.reply_to)
-            )
+            answer, parent = answers.add(turn, odds), None
+            if answer.reply_to is not None:
+                parent = reader.earlier.get(answer.reply_to)
+                answer = answer._replace(reply_to=first_position + answer.reply_to)
+            answer = answer._replace(thread=first_thread + answer.thread)
+            yield Entry(positions, channel, message, answer, parent)
+            positions, threads = positions + 1, max(threads, answer.thread + 1)
 
 
 def terminal_lines(entries: Iterable[Entry]) -> Iterator[str]:
     """Each thread has a number and a colour. A star marks its first message."""
     for (channel, day), of_day in groupby(entries, attrgetter("channel", "message.day")):
         yield click.style(printable(f"{channel} {day or ''}"), bold=True)
-        for _, message, answer, parent in of_day:
+        for *_, message, answer, parent in of_day:
             names = printable(answer.speaker + (f" > {answer.addressee}" if answer.addressee else ""))
             label = f"{answer.thread:>4}{' ' if parent else '*'} {names:>{NAMES_WIDTH}} |"
-            text = message.text[:SHOWN_CHARACTERS] + "..." * (len(message.text) > SHOWN_CHARACTERS)
             coloured = click.style(label, fg=COLOURS[answer.thread % len(COLOURS)])
-            yield f"{message.time} {coloured} {printable(text)}"
+            yield f"{message.time} {coloured} {printable(shortened(message.text, SHOWN_CHARACTERS))}"

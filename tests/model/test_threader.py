@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from bs4 import BeautifulSoup
 
 from mars_corpus.errors import MarsError
 from mars_model import Threader
@@ -138,19 +137,12 @@ def test_an_empty_log_gives_empty_output():
     assert succeeds("mars-model", "threads", "#empty.log") == ""
 
 
-def test_chat_text_stays_text_in_the_terminal_and_the_page():
+def test_chat_text_stays_text_in_the_terminal():
     hostile = "</div><script>alert(1)</script> \x1b[2J \x9b2J {{ 7 * 7 }}"
     path = formats.csv_table("logs", [(time, f"<b>{by}", None, hostile + text) for time, by, _, text in conversation()])
     terminal = succeeds("mars-model", "threads", path)
     assert len(terminal.splitlines()) == 61
     assert not {"\x1b", "\x9b"} & set(terminal)
-
-    succeeds("mars-model", "threads", path, "--html", "page.html")
-    soup = BeautifulSoup(Path("page.html").read_text("utf-8"), "html.parser")
-    assert len(soup.select("main .row")) == 60
-    assert soup.select_one(".row .text").text.startswith("</div><script>alert(1)</script>")
-    assert [script.text for script in soup.select("script")] == [Path(page.__file__).with_name("page.js").read_text()]
-    assert soup.select("aside [data-thread]")
 
 
 @pytest.mark.parametrize(

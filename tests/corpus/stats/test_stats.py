@@ -39,10 +39,20 @@ def test_chat_text_stays_text_in_the_page_the_card_and_the_terminal():
 
     succeeds("mars-corpus", "stats", "--html", "page.html")
     page = BeautifulSoup(Path("page.html").read_text("utf-8"), "html.parser")
-    assert not page.select("script, [src], link, details[open], th b")
+    assert not page.select("script, [src], link, details[open], b b")
     assert "<script>alert(1)</script>" in page.article.text
     assert len(page.select("figure svg")) >= 5
     assert len(page.select("article details")) == 12
+
+
+def test_the_page_says_why_an_answer_is_not_among_the_choices():
+    release = built(formats.ubuntu("logs", conversation()), "m-ars", context=3)
+    is_outside = {row["id"]: row["addressee"] not in row["addressee_candidates"] for row in rows(release)}
+    succeeds("mars-corpus", "stats", "--html")
+    samples = BeautifulSoup(Path("stats.html").read_text("utf-8"), "html.parser").select("article")
+    explained = ["not among the choices" in sample.text for sample in samples]
+    assert explained == [is_outside[sample.p.text] for sample in samples]
+    assert set(explained) == {True, False}
 
 
 def test_the_page_replaces_only_an_earlier_page():

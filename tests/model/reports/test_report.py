@@ -100,6 +100,20 @@ def test_the_breakdowns_hold_every_system(release):
     assert [(size, names.split()) for size, names in heads(two, ten)] == [("2", ["two"]), ("10", ["ten"])]
 
 
+def test_the_page_explains_its_terms_and_takes_equally_many_cases_from_each_language():
+    for day in range(1, 9):
+        write_day("logs", day, "en", length=400), write_day("logs", day, "de", length=120)
+    built(out="m-ars", split_at=SPLIT_AT)
+    succeeds("mars-model", "report", "partner", "random", "--html", "page.html")
+    soup = BeautifulSoup(Path("page.html").read_text("utf-8"), "html.parser")
+    assert {"ADR", "RES", "ADR-RES", "Macro"} <= {term.text for term in soup.select("dt")}
+    english, german = soup.select("details:has(article)")[:2]
+    assert [len(language.select("article")) for language in (english, german)] == [10, 10]
+    assert all("#ubuntu-de:" in case.p.text for case in german.select("article"))
+    for case in german.select("article"):
+        assert sorted(not system.select(".wrong") for system in case.select("tr:has(td)")) == [False, True]
+
+
 def test_one_table_holds_several_protocols(release, hard_release):
     for one in (release, hard_release):
         name = f"{one.manifest['options']['protocol']}.jsonl"
@@ -121,8 +135,8 @@ def test_chat_text_and_system_names_stay_text_and_the_subset_is_named():
     page, latex, markdown = (Path(name).read_text("utf-8") for name in files[1::2])
     assert all("Subset 40 of the test split" in text for text in (terminal, page, latex, markdown))
     soup = BeautifulSoup(page, "html.parser")
-    assert not soup.select("script, [src], link, td b, th b")
-    assert (len(soup.select("figure svg")), soup.select("td.text")[1].text.startswith(HOSTILE)) == (7, True)
+    assert not soup.select("script, [src], link, td b, b b")
+    assert (len(soup.select("figure svg")), soup.select("td.words")[1].text.startswith(HOSTILE)) == (7, True)
     assert "<script>alert(1)</script>" in soup.article.text
     assert r"\textless{}b\textgreater{}\textbackslash{}input\{x\}\textbar{}\_\$\&\%{[}a{]}(b)" in latex
     assert r"\<b\>\\input{x}\|\_\$\&%[a\](b)" in markdown
