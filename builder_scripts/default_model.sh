@@ -1,6 +1,7 @@
 #!/bin/sh
-# The selection model that the package ships. LOGS and ROOMS are as for ubuntu_2013_01.sh and gitter.sh, and REPLIES
-# holds the tables of today's chats in the folders train, dev and test. Further arguments go to the training.
+# The selection model that the package ships. Further arguments go to the training.
+# LOGS, ROOMS and REPLIES hold the logs of the benchmarks ubuntu-2013-01, gitter and chat-today, and no others (see
+# docs/benchmarks.md). The releases below have those benchmarks' splits, with longer contexts.
 set -eu
 usage="usage: default_model.sh LOGS ROOMS REPLIES"
 logs=${1:?$usage}

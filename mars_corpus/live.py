@@ -8,11 +8,12 @@ from datetime import UTC, date, datetime, timedelta
 from mars_corpus.documents.addresses import Roster, mentions_in, platform_address
 from mars_corpus.documents.document import clean
 from mars_corpus.documents.masks import mask_all
+from mars_corpus.documents.mixing import message_language, two_languages
 from mars_corpus.documents.words import frequency, personal_names
 from mars_corpus.errors import MarsError
 from mars_corpus.messages import Message
 
-__all__ = ["LiveChat", "clean", "frequency", "personal_names", "when"]
+__all__ = ["LiveChat", "clean", "frequency", "message_language", "personal_names", "two_languages", "when"]
 
 REMEMBERED_PEOPLE = 5_000
 PLAIN_CLOCK = re.compile(r"(?:[01]\d|2[0-3]):[0-5]\d", re.ASCII)

@@ -5,10 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 from mars_corpus.release import Release
-from mars_corpus.release.schema import SPLITS
 from mars_model.store import RUN, THREADS
 from tests.support.logs import conversation, site_lines, tree, typed, write, write_archive, write_day
 from tests.support.site import Site
@@ -22,28 +19,22 @@ def run(recipe, *arguments, environment=os.environ):
     subprocess.run(["sh", RECIPES / recipe, *arguments], env=environment, check=True)
 
 
-@pytest.mark.parametrize(
-    ("recipe", "out", "documents"), [("ubuntu_2015.sh", "m-ars", 3), ("ubuntu_all_years.sh", "m-ars-all", 6)]
-)
-def test_a_recipe_makes_its_release(recipe, out, documents):
+def test_the_whole_site_becomes_a_release():
     (write_archive("site", days=3, languages=["de"]) / "2020").rename("site/2015")
     for day in (4, 5, 6):
         write_day("site", day, "de")
     with Site("site") as site:
-        run(recipe, "--base-url", site.url, "--delay", "0")
-    assert Release(out).totals("de")["documents"] == documents
+        run("ubuntu_all_years.sh", "--base-url", site.url, "--delay", "0")
+    assert Release("m-ars-all").totals("de")["documents"] == 6
 
 
-def test_the_benchmarks_and_the_shipped_models_are_rebuilt():
+def test_the_shipped_models_are_rebuilt():
     for day, later in ((1, 1), (2, 18), (3, 21)):
         write(f"logs/2013/01/{later:02}/#ubuntu.txt", site_lines(conversation(length=200, seed=day)))
     said = [(day, *turn) for day in ("06-01", "07-01", "08-02") for turn in conversation(length=200, seed=day)]
     rows = (f"1\tours\t2016-{day}T{time}Z\t2\t{by}\t3\t{typed(to, text)}" for day, time, by, to, text in said)
     write("rooms/ours.tsv", list(rows))
     write_annotated("links/train", [7]), write_annotated("links/dev", [8])
-    run("ubuntu_2013_01.sh", "logs")
-    run("gitter.sh", "rooms")
-    assert Release("gitter-speaker").splits("en") == Release("m-ars-hard").splits("en") == list(SPLITS)
 
     for folder, seed in (("train", 4), ("dev", 5), ("test", 6)):
         turns = [

@@ -19,9 +19,10 @@ from tests.support.site import Site
 STORED = Path(__file__).with_name("stored")
 
 
-def test_release_1_is_read_and_can_be_rebuilt():
-    shutil.copytree(STORED / "release-1", "m-ars")
-    assert json.loads(succeeds("mars-model", "baseline", "--json"))[0]["samples"] == 11
+@pytest.mark.parametrize(("version", "samples"), [(1, 11), (3, 13)])
+def test_an_earlier_release_is_read_and_can_be_rebuilt(version, samples):
+    shutil.copytree(STORED / f"release-{version}", "m-ars")
+    assert json.loads(succeeds("mars-model", "baseline", "--json"))[0]["samples"] == samples
     for command in (["audit", "--write-card"], ["stats", "--html"], ["show"], ["publish", "us/m-ars", "--dry-run"]):
         succeeds("mars-corpus", *command)
     write_day("logs")

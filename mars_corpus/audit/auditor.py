@@ -11,7 +11,7 @@ from mars_corpus.audit.probes import Pair, probe
 from mars_corpus.audit.shards import Findings, ShardTask, audit_shard
 from mars_corpus.audit.suspects import Suspect
 from mars_corpus.release import Release, Shard, fingerprint_of
-from mars_corpus.release.schema import CORPUS_SUFFIX, SIZES, SPLITS
+from mars_corpus.release.schema import CORPUS_SUFFIX, MIXED, SIZES, SPLITS
 from mars_corpus.support.console import progress
 from mars_corpus.support.workers import Workers, default_workers
 
@@ -69,7 +69,8 @@ def audit(release: Release) -> Audit:
         for language, accuracies in zip(pairs, pool.map(_probe, pairs.values()), strict=True):
             result.measures[language] |= accuracies
 
-    macro = {name: [value for one in result.measures.values() if (value := one[name]) is not None] for name in MEASURES}
+    in_macro = [measures for language, measures in result.measures.items() if language != MIXED]
+    macro = {name: [value for one in in_macro if (value := one[name]) is not None] for name in MEASURES}
     result.measures["macro"] = {name: float(np.mean(values)) if values else None for name, values in macro.items()}
     return result
 

@@ -17,6 +17,7 @@ from mars_corpus.support.uploads import Upload
 
 SHARDS = "*/*-[0-9]*-*.parquet"
 OPEN_FORMATS = {"ubuntu", "slack", "telegram"}  # of which releases before version 3 took only what is public
+MASKS_SINCE_VERSION = 3  # the last version of the format that masks more than the one before it
 
 
 class Published(NamedTuple):
@@ -33,14 +34,23 @@ def publish(
     dry_run: bool = False,
     replace_history: bool = False,
     confirm_channels: bool = False,
+    contact: str | None = None,
 ) -> Published:
-    """A dry run audits, and contacts no one. `confirm_channels` vouches for the `unconfirmed_channels`."""
+    """A dry run audits, and contacts no one. `confirm_channels` vouches for the `unconfirmed_channels`.
+
+    `contact` goes into the card, as where people ask to be removed.
+    """
     if not HUB_NAME.fullmatch(name):
         raise MarsError(f"{name} is no name on the Hub. Give it as NAMESPACE/NAME, such as you/m-ars.")
     if public and not confirm_channels and (channels := unconfirmed_channels(release)):
         raise MarsError(
             f"The logs do not show that everyone could read these channels: {', '.join(channels)}. "
             "If all of them may be public, add --confirm-channels. If not, build again without the others."
+        )
+    if public and not (contact or "").strip():
+        raise MarsError(
+            "People in a public dataset must be able to ask for removal. "
+            "Add --contact with an e-mail address or a web page of yours, which goes into the card."
         )
     if not dry_run:
         require_token()
@@ -50,7 +60,7 @@ def publish(
     with TemporaryDirectory() as scratch:
         files = {path: release.folder / path for path in (MANIFEST, *(shard.path for shard in release.shards))}
         files[CARD] = Path(scratch, CARD)
-        write_text(files[CARD], render_card(release, result.measures))
+        write_text(files[CARD], render_card(release, result.measures, contact))
         sizes = {path: file.stat().st_size for path, file in files.items()}
         upload = Upload(
             name,
@@ -75,7 +85,7 @@ def unconfirmed_channels(release: Release) -> list[str]:
         return []
     tables = (
         table
-        for language in release.languages
+        for language in release.sample_configs
         for split in SPLITS
         for table in release.tables(language, split, ["document"])
     )
@@ -97,6 +107,6 @@ def _what_is_now_hidden(new: dict[str, Any], old: dict[str, Any]) -> str:
         return "This release hides names that the last one shows"
     if before.get("include_private") and not now["include_private"]:
         return "This release leaves out private chats that the last one holds"
-    if old.get("format_version", 1) < new["format_version"]:
+    if old.get("format_version", 1) < min(new["format_version"], MASKS_SINCE_VERSION):
         return "This release masks personal data that the last one may show"
     return ""

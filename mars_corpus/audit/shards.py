@@ -16,7 +16,7 @@ from mars_corpus.documents.addresses import Roster
 from mars_corpus.documents.masks import mask_all
 from mars_corpus.release import Release, Shard
 from mars_corpus.release.numbers import TextNumbers
-from mars_corpus.release.schema import CORPUS_SCHEMA, SIZES
+from mars_corpus.release.schema import CORPUS_SCHEMA, MIXED, SIZES
 from mars_corpus.samples.drawing import text_numbers
 
 LONG_TEXT = 80  # characters
@@ -66,7 +66,7 @@ def audit_shard(release: Release, task: ShardTask) -> Findings:
     findings.documents = [texts[document] for document in documents]
 
     plain = [text.replace("\0", "") for text in texts]
-    language = None if "translation" in release.manifest else task.language
+    language = None if "translation" in release.manifest or task.language == MIXED else task.language
     if unmasked := [at for at, masked in enumerate(mask_all(plain, language)) if masked != plain[at]]:
         holders = np.flatnonzero(np.isin(messages.text, unmasked))
         where = _name(messages, holders[0], texts) if len(holders) else findings.documents[0]

@@ -64,7 +64,7 @@ def show(
 
     opened = Release.open(release)
     if name:
-        rows = [find_sample(opened, languages or opened.languages, name)]
+        rows = [find_sample(opened, languages or opened.sample_configs, name)]
     else:
         split = split or next(iter(opened.splits((languages or opened.languages)[0])), "train")
         chosen = opened.require(languages, split)[: len(languages) or 1]

@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,10 +10,11 @@ from mars_corpus.support.console import print_table
 @click.argument("name", metavar="NAMESPACE/NAME")
 @click.argument("release", default="m-ars", type=click.Path(path_type=Path))
 @click.option("--public", is_flag=True, help="Let anyone read it. [default: private]")
+@click.option("--contact", metavar="ADDRESS", help="For the card: where to ask for removal. --public needs it.")
 @click.option("--confirm-channels", is_flag=True, help="Vouch that the channels which --public lists may be public.")
 @click.option("--dry-run", is_flag=True, help="Audit, and list what would be uploaded.")
 @click.option("--replace-history", is_flag=True, help="Delete the repository's earlier commits and tags, for good.")
-def publish(name: str, release: Path, public: bool, dry_run: bool, **choices: bool) -> None:
+def publish(name: str, release: Path, public: bool, dry_run: bool, **choices: Any) -> None:
     """Audit the folder RELEASE (default m-ars) and upload it to the Hugging Face Hub."""
     from mars_corpus.audit import publishing as library
     from mars_corpus.release import Release

@@ -29,6 +29,15 @@ def is_everyday_word(name: str, language: str = "en") -> bool:
     return zipf >= ABOVE_ANY_NAME or (zipf >= EVERYDAY_WORD and name not in personal_names())
 
 
+def common_words(language: str, least: float) -> dict[str, float]:
+    """Those with a frequency of `least` or more, on the Zipf scale. The rest of the list is not kept in memory."""
+    import wordfreq
+
+    path = wordfreq.available_languages("small").get(WORDFREQ_CODES.get(language, language))
+    by_centibel = wordfreq.read_cBpack(path)[: round(100 * (9 - least)) + 1] if path else []
+    return {word: 9 - centibels / 100 for centibels, words in enumerate(by_centibel) for word in words}
+
+
 @cache
 def personal_names() -> frozenset[str]:
     """Common first names in many languages, in lower case."""

@@ -24,6 +24,7 @@ class Account:
         self.fates: dict[str, Counter[str]] = {unit: Counter() for unit in ("files", "lines", "documents", "samples")}
         self.formats: Counter[str] = Counter()
         self.statistics: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+        self._days: set[str] = set()  # on which a kept document starts or ends
         self._encoding = encoding
         self._inputs = hashlib.sha256()
         self._damaged_characters = 0
@@ -69,6 +70,7 @@ class Account:
 
     def add_document(self, document: DocumentSummary, split: str, dropped_samples: Mapping[str, int]) -> None:
         self.statistics[document.language][split].update(document.counts._asdict())
+        self._days.update(document.days)
         self.fates["documents"][KEPT] += 1
         self.fates["lines"][KEPT] += document.counts.messages
         self.fates["samples"].update({KEPT: document.counts.samples, **dropped_samples})
@@ -77,6 +79,7 @@ class Account:
         return {
             "input_digest": self._inputs.hexdigest(),
             "formats": dict(sorted(self.formats.items())),
+            "days": [min(self._days), max(self._days)] if self._days else None,
             "account": {unit: dict(fates.most_common()) for unit, fates in self.fates.items()},
             "damaged_characters": self._damaged_characters,
             "statistics": self.statistics,

@@ -33,6 +33,7 @@ class DocumentSummary(NamedTuple):
     given_split: str = ""  # by its folder
     follows: Sequence[str] = ()  # the `content` of each document that its lead-in is from
     unconfirmed_channel: str = ""  # its channel, unless that is known to be open to all
+    days: Sequence[str] = ()  # its first and its last, if it has dates
 
 
 @dataclass

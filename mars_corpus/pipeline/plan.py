@@ -10,7 +10,7 @@ from mars_corpus.pipeline.account import Account
 from mars_corpus.pipeline.inventory import Counts, DocumentSummary, Outcome
 from mars_corpus.pipeline.sampling import sample_alone
 from mars_corpus.readers.folders import InputFile
-from mars_corpus.release.schema import SPLITS
+from mars_corpus.release.schema import MIXED, SPLITS
 from mars_corpus.samples.shards import ScratchRow
 from mars_corpus.samples.splits import assign_splits
 from mars_corpus.support.files import digest_of
@@ -73,7 +73,7 @@ class Plan:
         if self.options.languages:
             return list(self.options.languages)
         papers = [language for language in PAPER_LANGUAGES if self._has_site_days or language in self._kept]
-        return papers + sorted(self._kept.keys() - papers)
+        return papers + sorted(self._kept.keys() - papers - {MIXED})
 
     def add(self, outcome: Outcome, rows: Sequence[ScratchRow], site_day: SiteDay | None = None) -> None:
         self._has_site_days |= bool(site_day)
@@ -90,7 +90,7 @@ class Plan:
     def shards(self) -> Iterator[PlannedShard]:
         """Two different logs of one channel and day may overlap, so they share a split; the second is `name~2`."""
         taken: Counter[str] = Counter()
-        for language in self.languages:
+        for language in (*self.languages, MIXED):
             for split, documents in self._by_split(language).items():
                 shard, messages = PlannedShard(language, split, 0), 0
                 contents = {kept.summary.content for kept in documents}

@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from mars_corpus.channels.stretches import Stretch
 from mars_corpus.documents import languages
 from mars_corpus.documents.document import Document, finish, with_masks, with_phone_masks
 from mars_corpus.documents.masks import MASK
+from mars_corpus.documents.mixing import message_language, two_languages
 from mars_corpus.documents.pseudonyms import pseudonymize
 from mars_corpus.documents.sources import Source, source_for
 from mars_corpus.messages import Message
@@ -21,6 +23,7 @@ from mars_corpus.options import PAPER_LANGUAGES, BuildOptions
 from mars_corpus.pipeline.inventory import Counts, DocumentSummary, Outcome
 from mars_corpus.pipeline.job import Job
 from mars_corpus.readers import reader_named
+from mars_corpus.release.schema import MIXED
 from mars_corpus.samples.drawing import Sampled, draw_samples
 from mars_corpus.samples.shards import ScratchRow, corpus_table, documents_in, gather, set_aside
 from mars_corpus.samples.splits import own_split
@@ -76,9 +79,11 @@ class Sampler:
     def sample(self, document: Document) -> list[Sampled]:
         """The document with its samples, or nothing. It is judged before a takedown, which must cost no one else."""
         options = self.job.options
-        language, objection = self._language_and_objection(document)
+        spoken, objection = self._languages_and_objection(document)
         if objection:
             return self.drop(document, objection)
+        language = next((one for one in spoken if one != "en"), "en")  # the rules for names know English as well
+        config = language if len(spoken) == 1 else MIXED
         if self.job.takedown:
             document = self.job.takedown.apply(document, self.outcome.dropped_lines, language)
         if not document:
@@ -88,13 +93,14 @@ class Sampler:
         content = hashlib.sha256("\0".join(said).encode()).hexdigest()[:24]
         if options.pseudonymize:
             document = pseudonymize(document, language)
-        document = with_phone_masks(document, language)
-        follows, lead_in = self._lead_in(document, language, content)
+        document = reduce(with_phone_masks, spoken, document)
+        follows, lead_in = self._lead_in(document, config, content)
         self.outcome.dropped_samples.append(Counter())
         sampled = Sampled(document, draw_samples(document, options, self.outcome.dropped_samples[-1], lead_in), lead_in)
         unconfirmed = "" if self.is_public else document.channel
+        counts, days = _counts(sampled), [day for day in (document.day, document.messages[-1].day) if day]
         self.outcome.documents.append(
-            DocumentSummary(document.name, language, content, _counts(sampled), self.given_split, follows, unconfirmed)
+            DocumentSummary(document.name, config, content, counts, self.given_split, follows, unconfirmed, days)
         )
         return [sampled]
 
@@ -113,28 +119,34 @@ class Sampler:
         self._recent = []
         return []
 
-    def _language_and_objection(self, document: Document) -> tuple[str, str]:
-        """The objection is the reason to drop the document, or empty."""
+    def _languages_and_objection(self, document: Document) -> tuple[list[str], str]:
+        """Its one or two languages, the most used first. The objection is the reason to drop it, or empty."""
         addressed = len([message for message in document.messages if message.addressee])
         if objection := self.early_objection(document.channel, addressed):
-            return "", objection
+            return [], objection
         texts = document.turns
         language = languages.detect(texts)
-        if not language:
-            return "", "language unclear"
-        if not languages.script_fits(texts, language):
-            return language, "script does not fit the language"
+        if not language or not languages.script_fits(texts, language):
+            if both := self._two_wanted_languages(document):
+                return both, ""
+            return [], "script does not fit the language" if language else "language unclear"
         if language not in (self.source.languages_of(document.channel) or [language]):
-            return language, "language does not fit the channel"
-        return language, "" if language in (self.wanted or [language]) else f"language not asked for ({language})"
+            return [], "language does not fit the channel"
+        return [language], "" if language in (self.wanted or [language]) else f"language not asked for ({language})"
 
-    def _lead_in(self, document: Document, language: str, content: str) -> tuple[list[str], list[Message]]:
+    def _two_wanted_languages(self, document: Document) -> list[str]:
+        """Those of a mixed document, if both are wanted and fit its channel. Otherwise none."""
+        both = two_languages(message_language(message.text) for message in document.messages if not message.bot)
+        limits = filter(None, (self.wanted, self.source.languages_of(document.channel)))
+        return both if all(set(both) <= set(allowed) for allowed in limits) else []
+
+    def _lead_in(self, document: Document, config: str, content: str) -> tuple[list[str], list[Message]]:
         """The documents just before this one in its language and split, and their last messages.
 
         Pseudonyms, and labels such as `<phone>1`, mean someone else in each document, so they end a context.
         """
         options = self.job.options
-        place = language, self.given_split or own_split(document.name, options)
+        place = config, self.given_split or own_split(document.name, options)
         earlier = self._recent if place == self._recent_place else []
         names = " ".join(f"{message.speaker} {message.addressee}" for _, message in earlier)
         if options.pseudonymize or MASK.search(names):

@@ -12,11 +12,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mars_corpus.errors import MarsError
-from mars_corpus.release.schema import CORPUS_SUFFIX, REPEATED_TEXTS, SPLITS
+from mars_corpus.release.schema import CORPUS_SUFFIX, MIXED, REPEATED_TEXTS, SPLITS
 from mars_corpus.support.files import digest_of, file_digest, is_hub_name, read_versioned
 
 FORMAT = "m-ars release"
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MANIFEST, CARD, INVENTORY = "manifest.json", "README.md", ".inventory.jsonl"
 SHARD_PATH = re.compile(r"[a-z-]+/[a-z]+-\d+-[0-9a-f]+\.parquet")
 
@@ -88,9 +88,14 @@ class Release:
         return cls(download(name, "dataset", [MANIFEST, CARD, "*.parquet"], remedy))
 
     @property
-    def languages(self) -> list[str]:
-        """The languages that have samples."""
+    def sample_configs(self) -> list[str]:
+        """The languages that have samples, and `mixed` if that has."""
         return list(dict.fromkeys(shard.config for shard in self.shards if not shard.config.endswith(CORPUS_SUFFIX)))
+
+    @property
+    def languages(self) -> list[str]:
+        """Those that have samples. `mixed` counts as one only in a release that has nothing else."""
+        return [config for config in self.sample_configs if config != MIXED] or self.sample_configs
 
     def splits(self, config: str) -> list[str]:
         return [split for split in SPLITS if self.rows(config, split)]
@@ -106,8 +111,8 @@ class Release:
         return [shard for shard in self.shards if (shard.config, shard.split) == (config, split)]
 
     def require(self, languages: Sequence[str], split: str) -> list[str]:
-        """`languages`, checked to have the split, or by default all that have it."""
-        available = [language for language in self.languages if self.rows(language, split)]
+        """`languages`, checked to have the split, or by default all that have it. `mixed` has to be named."""
+        available = [language for language in self.sample_configs if self.rows(language, split)]
         if missing := [language for language in languages if language not in available]:
             raise MarsError(
                 f"{self.folder} has no {split} samples in {', '.join(missing)}. "
@@ -115,7 +120,7 @@ class Release:
             )
         if not available:
             raise MarsError(f"{self.folder} has no {split} split. Build from more logs, or with another split.")
-        return list(languages) or available
+        return list(languages) or [language for language in available if language != MIXED] or available
 
     def scored_languages(self, languages: Sequence[str], split: str) -> list[str]:
         """As `require`, but a benchmark's default is the languages of its macro."""

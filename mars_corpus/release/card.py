@@ -1,6 +1,7 @@
 """A release's README.md, which is dataset_card.md with the measured figures filled in."""
 
 import re
+from bisect import bisect_right
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +11,24 @@ import pyarrow.parquet as pq
 import yaml
 
 from mars_corpus.release import Release
-from mars_corpus.release.schema import CORPUS_SUFFIX
+from mars_corpus.release.schema import CORPUS_SUFFIX, MIXED
 
 PACKAGE = Path(__file__).parents[1]
 OUR_TITLE = "M-ARS: addressee and response selection in multilingual group chat"
 PLAIN_TITLE = "Addressee and response selection in group chat"
+SIZE_CATEGORIES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M", "10M<n<100M", "100M<n<1B")  # the Hub's
 HUB_LICENCES = re.compile(
     r"mit|apache-2\.0|bsd-[23]-clause|cc0-1\.0|cc-by(?:-nc)?(?:-sa|-nd)?-4\.0|odbl|odc-by|pddl|unlicense|[al]?gpl-3\.0"
 )
 
 
-def render_card(release: Release, probes: dict[str, dict[str, float | None]] | None = None) -> str:
-    """`probes` holds the audit's figures by language. No chat text, nick or file name goes into a card."""
+def render_card(
+    release: Release, probes: dict[str, dict[str, float | None]] | None = None, contact: str | None = None
+) -> str:
+    """`probes` holds the audit's figures by language, and `contact` is the publisher's.
+
+    No chat text, nick or file name goes into a card.
+    """
     manifest, options = release.manifest, release.manifest["options"]
     from_ubuntu = manifest.get("crawled_from_ubuntu", False)
     is_ours = from_ubuntu or manifest["model_written"]
@@ -32,7 +39,8 @@ def render_card(release: Release, probes: dict[str, dict[str, float | None]] | N
     packaged = PACKAGE / "data" / "dataset_card.md"
     source = packaged if packaged.exists() else PACKAGE.parent / "dataset_card.md"
     template = jinja2.Template(source.read_text("utf-8"), trim_blocks=True, keep_trailing_newline=True)
-    body = template.render(manifest, release=release, totals=totals, title=title, probes=probes)
+    facts = {"release": release, "benchmark": release.benchmark, "totals": totals, "title": title, "probes": probes}
+    body = template.render(manifest | facts, contact=" ".join((contact or "").split()))
     metadata = yaml.dump(_metadata(release, title, licence), Dumper=_Dumper, sort_keys=False)
     return f"---\n{metadata}---\n\n{body}"
 
@@ -50,14 +58,20 @@ def _licence_keys(licence: str | None) -> dict[str, str]:
     return {"license": name} if HUB_LICENCES.fullmatch(name) else {"license": "other", "license_name": name or "other"}
 
 
+def size_category(samples: int) -> str:
+    return SIZE_CATEGORIES[bisect_right([10**power for power in range(3, 9)], samples)]
+
+
 def _metadata(release: Release, title: str, licence: str | None) -> dict[str, Any]:
     first_shards = {shard.config: release.folder / shard.path for shard in reversed(release.shards)}
     configs = dict.fromkeys(shard.config for shard in release.shards)
     names = sorted(configs, key=lambda name: name.endswith(CORPUS_SUFFIX))
+    samples = sum(shard.rows for shard in release.shards if not shard.config.endswith(CORPUS_SUFFIX))
     return {
         "pretty_name": title,
-        "language": sorted({language.partition("-")[0] for language in release.languages}),
+        "language": sorted({"multilingual" if code == MIXED else code.partition("-")[0] for code in release.languages}),
         **_licence_keys(licence),
+        "size_categories": [size_category(samples)],
         "task_categories": ["multiple-choice"],
         "tags": ["conversation", "response-selection", "addressee-selection"],
         "configs": [

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mars_corpus.errors import MarsError
+from mars_corpus.live import message_language, two_languages
 from mars_corpus.release import Release
 from mars_corpus.release.numbers import TextNumbers, into_rows, whole
 from mars_model.chat.inputs import INPUT_ARRAYS, NOBODY, OUTSIDER, Inputs
@@ -66,6 +67,14 @@ class Samples:
     def document_names(self) -> list[str]:
         first_rows = np.unique(self.documents, return_index=True)[1]
         return [self.ids[row].rpartition(":")[0] for row in first_rows]
+
+    @cached_property
+    def is_mixed(self) -> np.ndarray:
+        """[N] Whether the people in the context write in two languages. A repeated text counts once."""
+        texts, contexts = self.inputs.texts, self.inputs.context
+        languages = {text: message_language(texts[text]) for text in np.unique(contexts).tolist()}
+        used = ([languages[text] for text in dict.fromkeys(context)] for context in contexts.tolist())
+        return np.array([bool(two_languages(some)) for some in used], bool)
 
     @cached_property
     def hashes(self) -> np.ndarray:

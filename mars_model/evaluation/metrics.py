@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mars_corpus.release.schema import MIXED
 from mars_model.data.samples import Samples
 from mars_model.evaluation.conditions import Conditions, describe
 from mars_model.evaluation.intervals import Spread, spread_of_mean, spread_over_documents, spread_over_samples
@@ -167,7 +168,7 @@ def macro(scores: Sequence[Score]) -> Score:
 def with_macros(scores: Sequence[Score], subset: int | None = None) -> list[Score]:
     """One system's scores, with a macro for each number of candidates.
 
-    A language that is too small to measure stays out of the macro, unless all of them are.
+    A language that is too small to measure stays out of the macro, unless all of them are. So does `mixed`.
     """
     fewest_samples = min(FEWEST_SAMPLES, subset or FEWEST_SAMPLES)
     result = []
@@ -176,5 +177,6 @@ def with_macros(scores: Sequence[Score], subset: int | None = None) -> list[Scor
         small = {one.language for one in group if one.documents < FEWEST_DOCUMENTS or one.samples < fewest_samples}
         if len(small) < len(group):
             group = [replace(one, too_small=one.language in small) for one in group]
-        result += [*group, macro([one for one in group if not one.too_small])]
+        measured = [one for one in group if not one.too_small]
+        result += [*group, macro([one for one in measured if one.language != MIXED] or measured)]
     return result

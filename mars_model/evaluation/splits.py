@@ -109,7 +109,8 @@ class ScoredSplit(Split):
 
     def all_ids(self) -> set[str]:
         """Of the whole split, in every language."""
-        tables = (table for one in self.release.languages for table in self.release.tables(one, self.name, ["id"]))
+        configs = self.release.sample_configs
+        tables = (table for one in configs for table in self.release.tables(one, self.name, ["id"]))
         return {name for table in tables for name in table["id"].to_pylist()}
 
 

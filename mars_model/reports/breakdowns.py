@@ -20,6 +20,7 @@ TITLES = {
     "distance": "messages since the addressee spoke",
     "response_words": "words in the response",
     "exchanged_an_address": "whether the two have exchanged an address",
+    "two_languages": "whether the context mixes two languages",
     "response": "the response's position",
     "addressee": "the addressee's place, latest first",
 }
@@ -41,12 +42,14 @@ class Breakdowns:
         measures = np.hstack([_measures(samples, size) for samples in split.samples.values()])
         speakers, distance, words, exchanged, response, addressee = measures
         languages = np.repeat(list(split.samples), [len(samples) for samples in split.samples.values()])
+        is_mixed = np.concatenate([samples.is_mixed for samples in split.samples.values()])
         self._kinds = {
             "language": {language: languages == language for language in split.samples},
             "speakers": _binned(speakers, SPEAKERS),
             "distance": _binned(distance, DISTANCES, ABSENT),
             "response_words": _binned(words, WORDS),
             "exchanged_an_address": {"no": exchanged == 0, "yes": exchanged == 1},
+            "two_languages": {"no": ~is_mixed, "yes": is_mixed},
         }
         self._size, self._true_response, self._true_addressee = size, response, addressee
 

@@ -10,7 +10,7 @@ from tests.support import formats
 from tests.support.commands import refuses, succeeds
 from tests.support.logs import built, conversation, rows
 
-PUBLISH = "mars-corpus", "publish", "us/m-ars", "out", "--dry-run"
+PUBLISH = "mars-corpus", "publish", "us/m-ars", "out", "--dry-run", "--contact", "us@example.org"
 RELEASE_2 = Path(__file__).parents[2] / "stored" / "release-2"
 
 
@@ -26,6 +26,13 @@ def test_a_channel_that_is_not_known_to_be_open_needs_the_users_word(writer):
 def test_a_public_channel_does_not(writer):
     built(writer("logs", conversation()))
     succeeds(*PUBLISH, "--public")
+
+
+def test_a_public_upload_needs_a_contact():
+    built(formats.ubuntu("logs", conversation()))
+    succeeds(*PUBLISH[:-2])
+    assert "Add --contact" in refuses(*PUBLISH[:-2], "--public")
+    assert "Add --contact" in refuses(*PUBLISH[:-1], " ", "--public")
 
 
 def test_a_release_of_version_2_opens_and_its_channels_are_listed():

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -12,7 +13,9 @@ from tests.support.commands import command_line, succeeds
 from tests.support.hub import READER, WRITER, Hub, Repository
 from tests.support.logs import built, rows, write, write_archive
 
+STORED = Path(__file__).parents[2] / "stored"
 KEY = "dataset", "us/m-ars"
+PUBLIC = "--public", "--contact", "us@example.org"
 LOAD = (
     "import datasets, json; print(json.dumps([r for s in datasets.load_dataset('us/m-ars', 'de').values() for r in s]))"
 )
@@ -56,14 +59,15 @@ def test_what_is_published_loads_and_scores_as_the_folder_does(hub):
         )
         scores = run(hub, command_line("mars-model", "baseline", "--dataset", "hub", "--json")).stdout
         assert scores == succeeds("mars-model", "baseline", "--dataset", "m-ars", "--json")
-    assert "history holds other uploads" in publish(hub, "--public").stderr
+    assert "history holds other uploads" in publish(hub, *PUBLIC).stderr
     assert repository.private
 
 
 def test_nothing_becomes_public_without_being_asked(hub):
     built(out="m-ars")
     publish(hub)
-    assert publish(hub, "--public").returncode == 0
+    assert publish(hub, *PUBLIC).returncode == 0
+    assert b"contact the publisher: us@example.org" in hub.repositories[KEY].files["README.md"]
     assert not hub.repositories[KEY].private
     before = hub.repositories[KEY].files
     built(out="m-ars", seed=1)
@@ -98,6 +102,14 @@ def test_a_takedown_is_published_only_in_place_of_the_history(hub):
     assert set(repository.refs) == {"main", release.fingerprint}
     assert not any(shard.path in files for shard in earlier.shards for files in repository.commits.values())
     assert set(hub.blobs) == {shard.sha256 for shard in release.shards}
+
+
+def test_an_earlier_format_must_leave_the_history_only_if_it_masked_less(hub):
+    assert publish(hub, STORED / "release-2").returncode == 0
+    assert "masks personal data that the last one may show" in publish(hub, STORED / "release-3").stderr
+    assert publish(hub, STORED / "release-3", "--replace-history").returncode == 0
+    built(out="m-ars")
+    assert publish(hub).returncode == 0
 
 
 @pytest.mark.parametrize(

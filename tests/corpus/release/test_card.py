@@ -1,11 +1,17 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from huggingface_hub import DatasetCard
 
+from mars_corpus.benchmark import build_benchmark
+from mars_corpus.catalogue import benchmarks
 from mars_corpus.crawl import store
 from mars_corpus.crawl.crawler import crawl
+from mars_corpus.release import Release
+from mars_corpus.release.card import size_category
 from tests.support.commands import succeeds
-from tests.support.logs import write_day
+from tests.support.logs import conversation, site_lines, typed, write, write_archive, write_day
 from tests.support.site import Site
 
 
@@ -47,3 +53,37 @@ def test_the_builder_gives_title_source_and_licence():
 def test_the_card_states_its_protocol(protocol, rule):
     write_day("logs", length=200)
     assert rule in card("--protocol", protocol)
+
+
+def test_the_card_has_what_the_hub_asks_for():
+    write_archive("logs", days=3, languages=["en"])
+    text = card()
+    assert DatasetCard(text).data.size_categories == ["n<1K"]
+    assert "from 2020-01-01 to 2020-01-03" in text
+    assert "No licence has been declared" in text
+    assert "They have named no contact" in text
+    assert f"its fingerprint, `{Release('m-ars').fingerprint}`" in text
+    assert list(map(size_category, (999, 1_000, 100_000))) == ["n<1K", "1K<n<10K", "100K<n<1M"]
+
+
+def test_the_dates_end_with_the_last_message_of_a_document_of_several_days():
+    said = [(at // 20 + 1, *turn) for at, turn in enumerate(conversation())]
+    lines = [f"2020-01-0{day} {time},{by},{typed(to, text).replace(',', '')}" for day, time, by, to, text in said]
+    write("logs/lab.csv", ["time,speaker,text", *lines])
+    assert "from 2020-01-01 to 2020-01-03" in card("--min-addressed", 35)
+    assert Release("m-ars").totals("en")["documents"] == 1
+
+
+def test_only_a_benchmarks_own_samples_are_cited_by_its_name(monkeypatch):
+    write("logs/2013/01/02/#ubuntu.txt", site_lines(conversation()))
+    name = "ubuntu-2013-01"
+    other = build_benchmark(name, "logs", workers=1).release
+    text = (other.folder / "README.md").read_text("utf-8")
+    assert "not its official samples" in text and "@misc" not in text
+
+    fingerprint = other.benchmark.fingerprint
+    monkeypatch.setitem(benchmarks(), name, replace(benchmarks()[name], fingerprints={"hard": fingerprint}))
+    text = (build_benchmark(name, "logs", workers=1).release.folder / "README.md").read_text("utf-8")
+    assert f"  note = {{Benchmark {name}, version 1, hard protocol, fingerprint {fingerprint}}}\n" in text
+    assert "  title = {M-ARS: Ubuntu IRC, January 2013},\n" in text
+    assert "Cite them for the task, and not as the source of this data" in text

@@ -136,7 +136,7 @@ def test_chat_text_and_system_names_stay_text_and_the_subset_is_named():
     assert all("Subset 40 of the test split" in text for text in (terminal, page, latex, markdown))
     soup = BeautifulSoup(page, "html.parser")
     assert not soup.select("script, [src], link, td b, b b")
-    assert (len(soup.select("figure svg")), soup.select("td.words")[1].text.startswith(HOSTILE)) == (7, True)
+    assert (len(soup.select("figure svg")), soup.select("td.words")[1].text.startswith(HOSTILE)) == (8, True)
     assert "<script>alert(1)</script>" in soup.article.text
     assert r"\textless{}b\textgreater{}\textbackslash{}input\{x\}\textbar{}\_\$\&\%{[}a{]}(b)" in latex
     assert r"\<b\>\\input{x}\|\_\$\&%[a\](b)" in markdown
