@@ -9,7 +9,7 @@ from pathlib import Path
 from mars_corpus.release import Release
 from mars_corpus.release.schema import SIZES
 from mars_model.baselines import baselines
-from mars_model.evaluation import evaluate, score_file
+from mars_model.evaluation import evaluate, score_system
 from mars_model.evaluation.metrics import macro
 from mars_model.training import train
 
@@ -22,7 +22,7 @@ def scored(name, release, languages=(), split="test", **recipe):
     predictions = WORK / f"{name}-{split}.jsonl"
     if not predictions.exists():
         evaluate(train(release.folder, WORK / name, **recipe), release, languages, split, predictions=predictions)
-    return {(one.language, one.candidates): one for one in score_file(predictions, release, languages, split)}
+    return {(one.language, one.candidates): one for one in score_system(predictions, release, languages, split)}
 
 
 def baseline(release, method):

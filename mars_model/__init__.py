@@ -4,10 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from mars_model.evaluation import score
+    from mars_model.evaluation.functions import batched
     from mars_model.selector import Selector
     from mars_model.threader import Threader
 
-__all__ = ["Selector", "Threader"]
+__all__ = ["Selector", "Threader", "batched", "score"]
+_MODULES = {"Selector": "selector", "Threader": "threader", "batched": "evaluation.functions", "score": "evaluation"}
 PACKAGE_MODEL = "default"  # what commands call the models in the package
 
 
@@ -15,4 +18,4 @@ def __getattr__(name: str) -> Any:
     """On first use, since `--help` must be quick."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"mars_model.{name.lower()}"), name)
+    return getattr(import_module(f"mars_model.{_MODULES[name]}"), name)

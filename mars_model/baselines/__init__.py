@@ -1,8 +1,9 @@
-"""The paper's `chance` and `tfidf`, and the fairer `random` and `partner`. No training and no torch."""
+"""The paper's `chance` and `tfidf`, and the fairer `random` and `partner`, and two for generation. No torch."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,10 +11,12 @@ from mars_corpus.errors import MarsError
 from mars_corpus.release import Release
 from mars_corpus.release.schema import SIZES
 from mars_model.baselines.cosines import Cosines
+from mars_model.baselines.replies import nearest, repeat
 from mars_model.data.samples import Inputs, Samples, id_hash
+from mars_model.evaluation.generation import Replies
 from mars_model.evaluation.metrics import Choices, Score, score_of, with_macros
-from mars_model.evaluation.predictions import check_writable, write_predictions
 from mars_model.evaluation.splits import Answers, ScoredSplit
+from mars_model.evaluation.tasks import GENERATE, SELECT, Task, task_named
 
 CHANCE = "chance"  # an expected value, which has no answers
 
@@ -31,7 +34,7 @@ class Questions:
     def choices(self, addressee: np.ndarray, response_scores: np.ndarray) -> dict[int, Choices]:
         """From a slot [N] and a score for each of the ten responses [N, R]."""
         offered = {size: np.take_along_axis(response_scores, self.samples.columns(size), 1) for size in SIZES}
-        return {size: Choices(addressee, scores.argmax(1)) for size, scores in offered.items()}
+        return {size: Choices(addressee, scores.argmax(1), scores) for size, scores in offered.items()}
 
 
 def tfidf(questions: Questions) -> dict[int, Choices]:
@@ -63,6 +66,11 @@ BASELINES: dict[str, Callable[[Questions], dict[int, Choices]]] = {
     "random": random,
     "partner": partner,
 }
+GENERATORS: dict[str, Callable[[ScoredSplit, str], list[str]]] = {"nearest": nearest, "repeat": repeat}
+
+
+def baselines_of(task: Task) -> list[str]:
+    return [*GENERATORS] if task is GENERATE else [CHANCE, *BASELINES]
 
 
 def exchanges_of(inputs: Inputs) -> np.ndarray:
@@ -86,14 +94,20 @@ def chance_scores(split: ScoredSplit) -> list[Score]:
     return with_macros([one for samples in split.samples.values() for one in chance(samples)], split.subset)
 
 
-def baseline_answers(split: ScoredSplit, methods: Sequence[str]) -> dict[str, Answers]:
-    """Of those `methods` that are in BASELINES."""
+def baseline_answers(split: ScoredSplit, methods: Sequence[str], task: Task = SELECT) -> dict[str, Any]:
+    """Of those `methods` that are baselines of the task, `chance` aside."""
+    conditions = {"context": split.context_length}
+    if task is GENERATE:
+        return {
+            method: Replies({language: GENERATORS[method](split, language) for language in split.samples}, conditions)
+            for method in GENERATORS.keys() & methods
+        }
     answers: dict[str, dict[str, dict[int, Choices]]] = {method: {} for method in methods if method in BASELINES}
     for language, samples in split.samples.items():
         questions = Questions(split.release, samples)
         for method in answers:
             answers[method][language] = BASELINES[method](questions)
-    return {method: Answers(choices, {"context": split.context_length}) for method, choices in answers.items()}
+    return {method: Answers(choices, conditions) for method, choices in answers.items()}
 
 
 def baselines(
@@ -105,20 +119,22 @@ def baselines(
     context: int | None = None,
     methods: Sequence[str] = (),
     predictions: Path | None = None,
+    task: str | None = None,
 ) -> list[Score]:
-    """All of them by default. With `predictions`, the one method's choices are also written there."""
-    known = [CHANCE, *BASELINES]
+    """By default, all those of the task. With `predictions`, the one method's answers are also written there."""
+    asked = task_named(task) if task else GENERATE if GENERATORS.keys() & methods else SELECT
+    known = baselines_of(asked)
     methods = methods or known
     if unknown := [method for method in methods if method not in known]:
-        raise MarsError(f"Unknown baseline {unknown[0]!r}. Choose from: {', '.join(known)}.")
+        raise MarsError(f"Unknown baseline {unknown[0]!r} for --task {asked.name}. Choose from: {', '.join(known)}.")
     if predictions:
         if len(methods) > 1 or CHANCE in methods:
-            raise MarsError(f"--predictions needs one --method of: {', '.join(BASELINES)}.")
-        check_writable(predictions)
+            raise MarsError(f"--predictions needs one --method of: {', '.join(one for one in known if one != CHANCE)}.")
+        asked.check_writable(predictions)
 
     scored = ScoredSplit.load(release, languages, split, subset, context)
-    answers = baseline_answers(scored, methods)
+    answers = baseline_answers(scored, methods, asked)
     if predictions:
-        write_predictions(predictions, scored, answers[methods[0]])
-    by_method = (chance_scores(scored) if one == CHANCE else scored.scores(one, answers[one]) for one in methods)
+        asked.write(predictions, scored, answers[methods[0]])
+    by_method = (chance_scores(scored) if one == CHANCE else asked.scores(scored, one, answers[one]) for one in methods)
     return [one for scores in by_method for one in scores]

@@ -18,17 +18,17 @@ class Cosines:
         counts = words.fit_transform([*(train.inputs if train else inputs).texts, "scikit-learn needs some word"])
         self.inputs, self.vectors = inputs, words.transform(inputs.texts)
         if train:  # without it, all words weigh the same
-            samples = _sums(np.column_stack([train.inputs.context, train.true_responses]), counts)
+            samples = sums_of(np.column_stack([train.inputs.context, train.true_responses]), counts)
             idf = TfidfTransformer().fit(samples).idf_
             self.vectors = self.vectors.multiply(idf * (samples.getnnz(axis=0) > 0)).tocsr()
 
     def with_context(self, counted: np.ndarray | bool = True) -> np.ndarray:
         """[N, R] Up to a factor for each row. Only the messages that are `counted` [N, C] make up the context."""
-        contexts, units = _sums(self.inputs.context * counted, self.vectors), normalize(self.vectors)
+        contexts, units = sums_of(self.inputs.context * counted, self.vectors), normalize(self.vectors)
         return np.asarray(np.hstack([contexts.multiply(units[one]).sum(1) for one in self.inputs.responses.T]))
 
 
-def _sums(texts: np.ndarray, vectors: sparse.csr_matrix) -> sparse.csr_matrix:
+def sums_of(texts: np.ndarray, vectors: sparse.csr_matrix) -> sparse.csr_matrix:
     """For each row of `texts`, the sum of its texts' vectors. So a text is counted once, however many rows hold it."""
     starts = np.arange(len(texts) + 1) * texts.shape[1]
     ones = np.ones(texts.size, np.float32)

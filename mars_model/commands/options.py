@@ -1,19 +1,18 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from mars_corpus.support.commandline import FILE, comma_list
 
-if TYPE_CHECKING:
-    from mars_model.llm.prompts import Prompts
-
 COUNT, POSITIVE, SEED = click.IntRange(1), click.FloatRange(0, min_open=True), click.IntRange(0, 2**32)
 FOLDER, NEW_FILE = click.Path(path_type=Path), click.Path(dir_okay=False, path_type=Path)
+TASKS = click.Choice(["select", "generate"])
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -36,7 +35,7 @@ split = click.option("--split", type=click.Choice(["train", "validation", "test"
 subset = click.option("--subset", type=COUNT, metavar="N", help="Only each language's N samples whose ids hash lowest.")
 context = click.option("--context", type=COUNT, metavar="N", help="Read only the last N messages of each context.")
 scope = _together(languages, split, subset, context)
-predictions = click.option("--predictions", type=NEW_FILE, help="Also write the choices, for `score` and `report`.")
+predictions = click.option("--predictions", type=NEW_FILE, help="Also write the answers, for `score` and `report`.")
 allow_seen = click.option("--allow-seen", is_flag=True, help="Score a model even on what it was trained on.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 device = click.option("--device", default="auto", show_default=True, help="cpu, cuda, cuda:1... auto prefers a GPU.")
@@ -57,12 +56,22 @@ embeddings = click.option(
 )
 
 
-def prompts_of(given: dict[str, Any]) -> "Prompts":
-    """From the options `dataset`, `scope` and `prompt`."""
+def is_given(name: str) -> bool:
+    return click.get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE
+
+
+def refuse_given(names: Sequence[str], reason: str) -> None:
+    for name in filter(is_given, names):
+        raise click.UsageError(f"--{name.replace('_', '-')} does not go with {reason}. Leave it out.")
+
+
+def prompts_of(given: dict[str, Any], task: str = "select") -> Any:
+    """`Prompts`, or to generate `ReplyPrompts`, from the options `dataset`, `scope` and `prompt`."""
     from mars_corpus.release import Release
     from mars_model.evaluation.splits import ScoredSplit
-    from mars_model.llm.prompts import Prompts
+    from mars_model.llm.prompts import Prompts, ReplyPrompts
 
     asked = given["languages"], given["split"], given["subset"], given["context"]
     scored = ScoredSplit.load(Release.open(given["dataset"]), *asked)
-    return Prompts(scored, given["candidates"], given["template"], given["shots"], given["neutral_names"])
+    wording = given["template"], given["shots"], given["neutral_names"]
+    return ReplyPrompts(scored, *wording) if task == "generate" else Prompts(scored, given["candidates"], *wording)

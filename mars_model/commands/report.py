@@ -13,6 +13,7 @@ from mars_model.commands import options
 @click.argument("systems", metavar="SYSTEM...", nargs=-1, required=True)
 @click.option("--dataset", "datasets", multiple=True, default=["hub"], help="As for `baseline`. Repeat it for several.")
 @options.scope
+@click.option("--task", type=options.TASKS, help="[default: that of the files and baselines, or else select]")
 @click.option("--against", metavar="NAME", help="The system that differences are from. [default: the first]")
 @click.option("--markdown", type=options.NEW_FILE, help="Write the table as Markdown.")
 @click.option("--latex", type=options.NEW_FILE, help="Write the table as LaTeX.")
@@ -23,8 +24,8 @@ from mars_model.commands import options
 def report(systems: tuple[str, ...], datasets: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Compare systems on the same samples, and show where they fail.
 
-    A SYSTEM is a baseline's name, a run or a predictions file, and NAME=SYSTEM names it. In a path, {protocol} stands
-    for each dataset's protocol.
+    A SYSTEM is a baseline's name, a run, a file of answers or a Python function, as FILE.py:NAME. NAME=SYSTEM names it.
+    In a path, {protocol} stands for each dataset's protocol.
     """
     from mars_corpus.release import Release
     from mars_model.evaluation.splits import ScoredSplit
@@ -37,9 +38,8 @@ def report(systems: tuple[str, ...], datasets: tuple[str, ...], as_json: bool, *
         check_replaceable(path, tables.SIGNATURE, "a report")
     scope = given["languages"], given["split"], given["subset"], given["context"]
     splits = (ScoredSplit.load(Release.open(one), *scope) for one in datasets)
-    comparisons = [
-        Comparison.of(one, systems, given["against"], given["device"], given["allow_seen"]) for one in splits
-    ]
+    chosen = {name: given[name] for name in ("against", "device", "allow_seen", "task")}
+    comparisons = [Comparison.of(one, systems, **chosen) for one in splits]
 
     table = tables.main_table(comparisons)
     for kind, path in files.items():
@@ -57,5 +57,5 @@ def report(systems: tuple[str, ...], datasets: tuple[str, ...], as_json: bool, *
     print_table("", table.header, table.rows)
     for comparison in comparisons:
         details = (table for size in comparison.detailed_sizes for table in tables.detail_tables(comparison, size))
-        for table in (*tables.small_languages_tables(comparison), *details):
+        for table in (*tables.further_tables(comparison), *details):
             print_table(table.title, table.header, table.rows)

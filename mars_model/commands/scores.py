@@ -1,18 +1,23 @@
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import click
 
-from mars_corpus.support.commandline import FILE, comma_list
+from mars_corpus.support.commandline import comma_list
 from mars_model.commands import options
 
 
 @click.command()
 @options.dataset
 @options.scope
-@click.option("--method", "methods", callback=comma_list, help="chance, tfidf, random, partner. [default: all]")
+@click.option("--task", type=options.TASKS, help="[default: that of --method, or else select]")
+@click.option(
+    "--method",
+    "methods",
+    callback=comma_list,
+    help="chance, tfidf, random, partner; or to generate: nearest, repeat. [default: all of the task]",
+)
 @options.predictions
 @options.as_json
 def baseline(**given: Any) -> None:
@@ -38,27 +43,30 @@ def evaluate(run: str, **given: Any) -> None:
 
 
 @click.command()
-@click.argument("predictions", type=FILE)
+@click.argument("system")
 @options.dataset
-@options.languages
-@options.split
-@options.subset
-@click.option("--against", type=FILE, help="Another system's predictions: adds the paired differences.")
+@options.scope
+@click.option("--task", type=options.TASKS, help="[default: that of the file, or else select]")
+@click.option("--against", metavar="SYSTEM", help="Another file or function: adds the paired differences.")
+@options.predictions
 @options.as_json
-def score(predictions: Path, **given: Any) -> None:
-    """Score any system's predictions. Needs no torch.
+def score(system: str, **given: Any) -> None:
+    """Score any system: a Python function, named as FILE.py:NAME, or a file of its answers. Needs no torch.
 
-    PREDICTIONS is JSON Lines: {"id": ..., "candidates": 2 or 10, "addressee": NICK, "response": POSITION, "offered":
-    CRC-32 of the candidates, joined by line feeds}. A file without "offered" is shown as unchecked.
+    The file is JSON Lines: {"id": ..., "candidates": 2 or 10, "addressee": NICK, "response": POSITION, "offered":
+    CRC-32 of the candidates, joined by line feeds}. A file without "offered" is shown as unchecked. A generated reply
+    is {"id": ..., "text": ...}.
     """
-    from mars_model.evaluation import score_file
+    from mars_model.evaluation import score_system
 
-    _print_scores(partial(score_file, predictions), **given)
+    _print_scores(partial(score_system, system), **given)
 
 
 def _print_scores(scores_on: Callable[..., Any], dataset: str, as_json: bool, **given: Any) -> None:
     from mars_corpus.release import Release
+    from mars_model.evaluation.printing import print_scores
     from mars_model.evaluation.splits import Split
 
     release = Release.open(dataset)
-    Split(release, given["split"], given["subset"], given.get("context")).print(scores_on(release, **given), as_json)
+    split = Split(release, given["split"], given["subset"], given["context"])
+    print_scores(split, scores_on(release, **given), as_json)

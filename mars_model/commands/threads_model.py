@@ -60,6 +60,12 @@ def train_threads(data: tuple[Path, ...], out: Path, **given: Any) -> None:
 @options.split
 @options.live
 @complete
+@click.option(
+    "--links",
+    type=LABELLED,
+    multiple=True,
+    help="Another system's links for annotated DATA: a folder with a file for each log, or one file. May be repeated.",
+)
 @click.option("--plot", type=options.NEW_FILE, help="Write the calibration plot, as PNG.")
 @options.allow_seen
 @reading_options
@@ -70,6 +76,7 @@ def score_threads(
     split: str,
     live: bool,
     complete: bool,
+    links: tuple[Path, ...],
     plot: Path | None,
     allow_seen: bool,
     as_json: bool,
@@ -78,6 +85,7 @@ def score_threads(
     """Score a threads model on DATA: annotated files, a release's split, or logs. Needs no torch."""
     from mars_model.threader import Threader
     from mars_model.threads import scoring
+    from mars_model.threads.others import read_systems
     from mars_model.threads.plot import SIGNATURE, draw_calibration
     from mars_model.threads.sources import read_labelled
 
@@ -93,14 +101,7 @@ def score_threads(
         if not any(chat.is_annotated for chat in chats):
             raise MarsError("--plot needs chats in which every reply is linked: annotated files, or see --complete.")
 
-    scores: dict[str, Any] = {"hidden": scoring.hidden_scores(threader.model, chats)}
-    if recorded := [chat for chat in chats if chat.unrecorded]:
-        scores["replies"] = [scoring.recorded_scores(threader.model, recorded, live)]
-    if read := scoring.read_chats(threader.model, chats, live):
-        scores = {"links": scoring.link_scores(read), "unnamed": scoring.unnamed_scores(read), **scores}
-        scores["calibration"] = scoring.calibration(read)
-        if for_bot := scoring.bot_scores(read):
-            scores["bot"] = [for_bot]
+    scores = scoring.all_scores(threader.model, chats, live, read_systems(links, data, chats))
     if plot:
         draw_calibration(scores["calibration"], plot)
     if as_json:
@@ -110,7 +111,7 @@ def score_threads(
         if rows := scores.get(kind):
             header = [name.replace("_", " ") for name in rows[0]]
             print_table(f"{title}, in percent", header, ([*map(_cell, row.values())] for row in rows))
-    if not read:
+    if "links" not in scores:
         note("Link F and the thread measures need every reply linked: annotated files, or see --complete.")
 
 

@@ -1,15 +1,18 @@
-"""Scoring a run, or anyone's predictions, on a split of a release."""
+"""Scoring a run, a function or anyone's file of answers on a split of a release."""
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from mars_corpus.errors import MarsError
 from mars_corpus.release import Release
 from mars_corpus.support.console import note, progress
+from mars_corpus.support.files import check_distinct
+from mars_model.evaluation.functions import Function, is_function, load_function, name_of
 from mars_model.evaluation.inference import choose
 from mars_model.evaluation.metrics import Score
-from mars_model.evaluation.predictions import check_writable, read_predictions, write_predictions
-from mars_model.evaluation.splits import Answers, ScoredSplit
+from mars_model.evaluation.splits import Answers, ScoredSplit, Split
+from mars_model.evaluation.tasks import GENERATE, SELECT, holds_replies, task_named
 from mars_model.runs import Run
 from mars_model.store import RUN
 
@@ -31,12 +34,12 @@ def evaluate(
     The run reads `context` messages of each sample, or by default as many as it was trained with.
     """
     if predictions:
-        check_writable(predictions)
+        SELECT.check_writable(predictions)
     scored = ScoredSplit.load(release, languages, split, subset, context)
     opened = Run.load(RUN.find(run), device)
     answers = answers_of(opened, scored, allow_seen)
     if predictions:
-        write_predictions(predictions, scored, answers)
+        SELECT.write(predictions, scored, answers)
     return scored.scores(opened.name, answers)
 
 
@@ -53,18 +56,63 @@ def answers_of(run: Run, split: ScoredSplit, allow_seen: bool) -> Answers:
     return Answers(choices, {"context": length})
 
 
-def score_file(
-    path: Path,
+def score(
+    system: Function | str | Path,
+    dataset: str | Path = "hub",
+    *,
+    task: str | None = None,
+    languages: Sequence[str] = (),
+    split: str = "test",
+    subset: int | None = None,
+    context: int | None = None,
+    against: Function | str | Path | None = None,
+    predictions: str | Path | None = None,
+) -> list[dict[str, Any]]:
+    """The objects of `mars-model score --json`, for a function or a file of answers. See docs/scoring.md."""
+    release = Release.open(dataset)
+    languages = languages.split(",") if isinstance(languages, str) else languages
+    written = Path(predictions) if predictions else None
+    scores = score_system(system, release, languages, split, subset, against, task, context, written)
+    return [Split(release, split, subset, context).facts | one.to_json() for one in scores]
+
+
+def score_system(
+    system: Function | str | Path,
     release: Release,
     languages: Sequence[str] = (),
     split: str = "test",
     subset: int | None = None,
-    against: Path | None = None,
+    against: Function | str | Path | None = None,
+    task: str | None = None,
+    context: int | None = None,
+    predictions: Path | None = None,
 ) -> list[Score]:
-    """Lines for the split's other samples are passed over. The differences from the file `against` come last."""
-    scored = ScoredSplit.load(release, languages, split, subset)
-    ours, theirs = (scored.scores(one.stem, read_predictions(one, scored)) if one else [] for one in (path, against))
-    return ours + differences(ours, theirs)
+    """Of a file of answers, or of a function, which may be named as FILE.py:NAME. The differences from `against` come
+    last. Without a `task`, a file shows its own, and a function selects."""
+    scored = ScoredSplit.load(release, languages, split, subset, context)
+    systems = [open_system(one) for one in (system, against) if one]
+    has_replies = any(isinstance(one, Path) and holds_replies(one) for one in systems)
+    asked = task_named(task) if task else GENERATE if has_replies else SELECT
+    if predictions:
+        check_distinct(predictions, *(one for one in systems if isinstance(one, Path)))
+        asked.check_writable(predictions)
+    scores: list[list[Score]] = []
+    for one in systems:
+        answers = asked.read(one, scored) if isinstance(one, Path) else asked.ask(one, scored)
+        if predictions and not scores:
+            asked.write(predictions, scored, answers)
+        scores.append(asked.scores(scored, one.stem if isinstance(one, Path) else name_of(one), answers))
+    return scores[0] + differences(*scores) if against else scores[0]
+
+
+def open_system(source: Function | str | Path) -> Function | Path:
+    if callable(source):
+        return source
+    if is_function(str(source)):
+        return load_function(str(source))
+    if not Path(source).exists():
+        raise MarsError(f"There is no file {source}. Give a file of answers, or a function as FILE.py:NAME.")
+    return Path(source)
 
 
 def differences(first: Sequence[Score], second: Sequence[Score]) -> list[Score]:

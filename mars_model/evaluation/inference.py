@@ -26,6 +26,7 @@ def choose(model: Any, samples: Samples, prepared: Any = None) -> dict[int, Choi
     every_row = np.arange(len(samples))
     for size in SIZES:
         columns = samples.columns(size)
-        response = np.take_along_axis(best_logit, columns, 1).argmax(1)
-        choices[size] = Choices(best_addressee[every_row, columns[every_row, response]], response)
+        scores = np.take_along_axis(best_logit, columns, 1)
+        response = scores.argmax(1)
+        choices[size] = Choices(best_addressee[every_row, columns[every_row, response]], response, scores)
     return choices

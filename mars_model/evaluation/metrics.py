@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from mars_model.evaluation.conditions import Conditions, describe
 from mars_model.evaluation.intervals import Spread, spread_of_mean, spread_over_documents, spread_over_samples
 
 METRICS = ("adr_res", "adr", "res")
+RECALLS = (1, 2, 5)
+RANKING = (*(f"recall_at_{rank}" for rank in RECALLS), "mrr")  # of a system that gives scores
 MACRO = "macro"
 WRONG, RIGHT = 0.0, 100.0
 FEWEST_DOCUMENTS, FEWEST_SAMPLES = 2, 30  # of a language in a macro
@@ -25,12 +27,13 @@ class Choices:
 
     addressee: np.ndarray  # [N] slots; one below 1 is always wrong
     response: np.ndarray  # [N] positions among those candidates; one below 0 is always wrong
+    scores: np.ndarray | None = None  # [N, candidates] higher is likelier
 
 
 class Outcomes(NamedTuple):
     """Of one language's samples."""
 
-    values: np.ndarray  # [N, METRICS] in percent
+    values: np.ndarray  # [N, metrics] in percent
     documents: np.ndarray  # [N]
     language: str
 
@@ -47,6 +50,8 @@ class Score:
     is_difference: bool = False
     conditions: Conditions = field(default_factory=dict)
     too_small: bool = False  # to be in the macro
+    metrics: tuple[str, ...] = METRICS  # the first is the main one
+    decimals: ClassVar[int] = 1
 
     @property
     def label(self) -> str:
@@ -67,23 +72,26 @@ class Score:
         return sum(int(part.documents.max()) + 1 for part in self.outcomes)
 
     def __sub__(self, other: "Score") -> "Score":
+        shared = min(len(self.metrics), len(other.metrics))  # only one of them may have RANKING
         outcomes = tuple(
-            ours._replace(values=ours.values - theirs.values)
+            ours._replace(values=ours.values[:, :shared] - theirs.values[:, :shared])
             for ours, theirs in zip(self.outcomes, other.outcomes, strict=True)
         )
         conditions = {**self.conditions, "against": other.label} if describe(other.conditions) else self.conditions
-        method = f"{self.method} - {other.method}"
-        return replace(self, method=method, outcomes=outcomes, is_difference=True, conditions=conditions)
+        method, metrics = f"{self.method} - {other.method}", self.metrics[:shared]
+        return replace(
+            self, method=method, outcomes=outcomes, is_difference=True, conditions=conditions, metrics=metrics
+        )
 
     def value(self, metric: str = "adr_res") -> float:
-        return float(np.mean([part.values[:, METRICS.index(metric)].mean() for part in self.outcomes]))
+        return float(np.mean([part.values[:, self.metrics.index(metric)].mean() for part in self.outcomes]))
 
     def interval(self, metric: str = "adr_res") -> list[float] | None:
         """95%. None if any of the languages has a single document, which says nothing of how documents vary."""
         spread = self._spread(metric)
         if not spread:
             return None
-        lowest = -RIGHT if self.is_difference else WRONG
+        lowest = -RIGHT if self.is_difference or self.value(metric) < WRONG else WRONG
         bounds = self.value(metric) + np.array([-spread.margin, spread.margin])
         return bounds.clip(lowest, RIGHT).round(2).tolist()
 
@@ -93,8 +101,9 @@ class Score:
         return spread.p_value(self.value(metric)) if spread else None
 
     def describe(self, metric: str = "adr_res", sign: str = "") -> str:
-        value, interval = f"{self.value(metric):{sign}.1f}", self.interval(metric)
-        return f"{value} [{interval[0]:{sign}.1f}, {interval[1]:{sign}.1f}]" if interval else value
+        form = f"{sign}.{self.decimals}f"
+        value, interval = f"{self.value(metric):{form}}", self.interval(metric)
+        return f"{value} [{interval[0]:{form}}, {interval[1]:{form}}]" if interval else value
 
     def cells(self) -> list[str]:
         """Its row under HEADER."""
@@ -102,15 +111,15 @@ class Score:
         return [self.label, self.language, *counts, *map(self.describe, METRICS), f"{self.adr_ceiling:.1f}"]
 
     def to_json(self) -> dict[str, Any]:
-        p_values = {f"{metric}_p_value": self.p_value(metric) for metric in METRICS if self.is_difference}
+        p_values = {f"{metric}_p_value": self.p_value(metric) for metric in self.metrics if self.is_difference}
         return {
             **{name: getattr(self, name) for name in ("method", "language", "candidates", "samples", "documents")},
             "languages": self.languages,
             "too_small": self.too_small,
             **self.conditions,
             "adr_ceiling": round(self.adr_ceiling, 2),
-            **{metric: round(self.value(metric), 2) for metric in METRICS},
-            **{f"{metric}_interval": self.interval(metric) for metric in METRICS},
+            **{metric: round(self.value(metric), 2) for metric in self.metrics},
+            **{f"{metric}_interval": self.interval(metric) for metric in self.metrics},
             **p_values,
         }
 
@@ -118,7 +127,7 @@ class Score:
         """Over documents. A few documents can agree by luck, so it is never less than over samples."""
         over_documents, over_samples = [], []
         for outcomes in _merged(self.outcomes):
-            values = outcomes.values[:, METRICS.index(metric)]
+            values = outcomes.values[:, self.metrics.index(metric)]
             spread = spread_over_documents(values, outcomes.documents)
             if not spread:
                 return None
@@ -147,15 +156,29 @@ def hits(samples: Samples, choices: Choices, size: int) -> np.ndarray:
     return np.column_stack([addressee & response, addressee, response])
 
 
+def ranking(samples: Samples, scores: np.ndarray) -> np.ndarray:
+    """[N, RANKING] Of equal scores the earlier ranks higher, which favours no system, since positions are uniform."""
+    ranked = np.take_along_axis(samples.columns(scores.shape[1]), np.argsort(-scores, 1, kind="stable"), 1)
+    ranks = 1 + (ranked == samples.label[:, None]).argmax(1)
+    return np.column_stack([*(ranks <= most for most in RECALLS), 1 / ranks])
+
+
 def score_of(method: str, samples: Samples, size: int, rates: np.ndarray) -> Score:
-    """From `rates` [N, METRICS] between 0 and 1."""
+    """From `rates` between 0 and 1: [N, METRICS], or [N, METRICS + RANKING]."""
     language = samples.inputs.language
     ceiling = RIGHT * float((samples.addressee > 0).mean())
-    return Score(method, language, size, ceiling, (Outcomes(RIGHT * rates, samples.documents, language),))
+    outcomes = Outcomes(RIGHT * rates, samples.documents, language)
+    return Score(method, language, size, ceiling, (outcomes,), metrics=(METRICS + RANKING)[: rates.shape[1]])
 
 
 def score(method: str, samples: Samples, choices: dict[int, Choices]) -> list[Score]:
-    return [score_of(method, samples, size, hits(samples, chosen, size)) for size, chosen in choices.items()]
+    scores = []
+    for size, chosen in choices.items():
+        rates = hits(samples, chosen, size)
+        if chosen.scores is not None:
+            rates = np.hstack([rates, ranking(samples, chosen.scores)])
+        scores.append(score_of(method, samples, size, rates))
+    return scores
 
 
 def macro(scores: Sequence[Score]) -> Score:

@@ -9,7 +9,8 @@ from mars_corpus.support.files import write_text
 from mars_model.evaluation.metrics import METRICS
 from mars_model.exports import new_export
 from mars_model.llm import replies
-from mars_model.llm.prompts import MAX_TOKENS, Prompts, Question
+from mars_model.llm.prompts import Prompts
+from mars_model.llm.questions import MAX_TOKENS, Question
 
 EVERY_TASK = {
     "dataset_path": "json",

@@ -1,25 +1,22 @@
-"""Putting a split's questions to an endpoint, several at a time, and reading the replies."""
+"""Putting a task's questions to an endpoint, several at a time, and reading the replies."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import anyio
-import numpy as np
 from anyio.from_thread import start_blocking_portal
 
 from mars_corpus.errors import MarsError
 from mars_corpus.support.console import note, progress
 from mars_corpus.support.files import digest_of, is_stream, locked
 from mars_model.embeddings.cache import cache_folder
-from mars_model.evaluation.conditions import merged
-from mars_model.evaluation.metrics import Choices, Score
-from mars_model.evaluation.predictions import NO_RESPONSE, check_writable, write_predictions
-from mars_model.evaluation.splits import Answers
+from mars_model.evaluation.conditions import Conditions, merged
+from mars_model.evaluation.metrics import Score
 from mars_model.llm.endpoint import Endpoint, Reply, RequestFailed
 from mars_model.llm.journal import Journal
-from mars_model.llm.prompts import Prompts, Question
-from mars_model.llm.replies import read_reply
+from mars_model.llm.questions import Question, Questions
 from mars_model.llm.window import WindowCheck
 
 GIVE_UP_AFTER = 8  # failures in a row
@@ -29,33 +26,32 @@ COUNTS = ("requests", "refused", "cut_off", "unreadable", "prompt_tokens", "comp
 
 
 def score_llm(
-    prompts: Prompts,
+    prompts: Questions,
     endpoint: Endpoint,
     predictions: Path | None = None,
     concurrency: int = 4,
     allow_cut_off: bool = False,
 ) -> tuple[list[Score], dict[str, int]]:
     """The scores, and COUNTS. The replies stay beside `predictions`, or else wait in the cache until all are in."""
-    key = digest_of([endpoint.base_url, endpoint.model, prompts.split.release.fingerprint])
+    key = digest_of([endpoint.base_url, endpoint.model, *prompts.key])
     path = in_cache = cache_folder() / f"replies-{key[:16]}.jsonl"
     if predictions and not is_stream(predictions):
-        check_writable(predictions)
+        prompts.check_writable(predictions)
         path = predictions.with_name(f"{predictions.stem}.replies.jsonl")
     with locked(path):
         session = Session(prompts, endpoint, Journal(path), allow_cut_off)
         session.ask_all(concurrency)
-        answers, counts = session.read_all()
-        if predictions:
-            write_predictions(predictions, prompts.split, answers)
+        answers, conditions, counts = session.read_all()
+        scores = prompts.scores(endpoint.model, answers, conditions, predictions)
         if path == in_cache:
             path.unlink()  # the server may hold another model under this name tomorrow
-    return prompts.split.scores(endpoint.model, answers), counts
+    return scores, counts
 
 
 class Session:
     """Gets the replies that the journal lacks, and stops as soon as going on would be a waste."""
 
-    def __init__(self, prompts: Prompts, endpoint: Endpoint, journal: Journal, allow_cut_off: bool) -> None:
+    def __init__(self, prompts: Questions, endpoint: Endpoint, journal: Journal, allow_cut_off: bool) -> None:
         self.prompts, self.endpoint, self.journal, self.allow_cut_off = prompts, endpoint, journal, allow_cut_off
         self._window = WindowCheck(endpoint)
         self._endings: Counter[str] = Counter()
@@ -81,26 +77,20 @@ class Session:
                 f"In the last, {self._failures[-1][1]} The replies so far are kept for the same command."
             )
 
-    def read_all(self) -> tuple[Answers, dict[str, int]]:
-        """The answers, and COUNTS. What was refused, was cut off or cannot be read is a wrong answer."""
-        counts, conditions = Counter(dict.fromkeys(COUNTS, 0)), []
-        chosen: dict[str, dict[int, list[tuple[int, int]]]] = defaultdict(lambda: defaultdict(list))
+    def read_all(self) -> tuple[list[Any], Conditions, dict[str, int]]:
+        """The answers, how they were made, and COUNTS."""
+        answers, counts, conditions = [], Counter(dict.fromkeys(COUNTS, 0)), []
         for question in self.prompts:
             reply = self.journal.replies[self._digest(question)]
             fault = {"refusal": "refused", "length": "cut_off"}.get(reply.ending)
-            addressee, response = read_reply("" if fault else reply.text, question.names, question.candidates)
-            slot = 0 if addressee is None else addressee + 1
-            chosen[question.language][question.candidates].append((slot, NO_RESPONSE if response is None else response))
+            is_read = not fault or (fault == "cut_off" and self.prompts.reads_cut_off)
+            answer, is_whole = self.prompts.read(question, reply.text if is_read else "")
+            answers.append(answer)
             counts.update(requests=1, prompt_tokens=reply.prompt_tokens, completion_tokens=reply.completion_tokens)
-            if response is None or (addressee is None and question.names):
+            if fault or not is_whole:
                 counts[fault or "unreadable"] += 1
             conditions.append({"options": reply.options} if reply.options else {})
-        choices = {
-            language: {size: Choices(*np.transpose(pairs)) for size, pairs in by_size.items()}
-            for language, by_size in chosen.items()
-        }
-        asked = {"model": self.endpoint.model, **self.prompts.facts, "context": self.prompts.split.context_length}
-        return Answers(choices, merged([asked, *conditions])), dict(counts)
+        return answers, merged([{"model": self.endpoint.model, **self.prompts.facts}, *conditions]), dict(counts)
 
     async def _ask_at_once(self, concurrency: int, advance: Callable[[int], None]) -> None:
         due = (question for question in self.prompts if not self._stored(question))
@@ -138,7 +128,7 @@ class Session:
         if replies >= min(ENOUGH_REPLIES, len(self.prompts)) and cut_off > replies / 2 and not self.allow_cut_off:
             raise MarsError(
                 f"{cut_off:,} of {replies:,} replies were cut off at the token limit, so a score would say little. "
-                "Allow longer ones, as in --option max_tokens=32000, or count them as wrong with --allow-cut-off."
+                "Allow longer ones, as in --option max_tokens=32000, or score the run anyway with --allow-cut-off."
             )
 
     def _stored(self, question: Question) -> Reply | None:

@@ -14,7 +14,7 @@ import urllib3
 from mars_corpus.errors import MarsError
 from mars_corpus.support.console import note
 from mars_model.llm.keys import key_for
-from mars_model.llm.prompts import MAX_TOKENS, Messages
+from mars_model.llm.questions import MAX_TOKENS, Messages
 
 DEFAULT_OPTIONS = {"temperature": 0, "max_tokens": MAX_TOKENS}
 REASONING_TOKENS = 16_000  # a reasoning model's thoughts count towards the length of its reply

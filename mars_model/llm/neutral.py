@@ -29,7 +29,7 @@ class NeutralNames:
     def renamed(self, shown: Mapping[str, Any]) -> dict[str, Any]:
         """The context's people are numbered in order of appearance, and then those whom the texts alone name."""
         people = [name for turn in shown["context"] for name in (turn["speaker"], turn["addressee"]) if name]
-        people.append(shown["speaker"])
+        people += [shown["speaker"], *shown["addressee_candidates"]]
         numbers = {name: number for number, name in enumerate(dict.fromkeys(people), 1)}
         owners = {part: name for name in numbers for part in name_parts(name) if part in self._nicks}
         owners |= {fold(name): name for name in numbers}

@@ -1,7 +1,7 @@
 """Noticing that a server, as Ollama does, has cut a prompt to its context window without saying so."""
 
 from mars_model.llm.endpoint import SHORTEN, Endpoint, Reply, RequestFailed
-from mars_model.llm.prompts import Messages
+from mars_model.llm.questions import Messages
 
 SMALLEST_WINDOW = 128  # tokens. A lower count is a placeholder, which some proxies send.
 NEAR_A_WINDOW = 1_500  # tokens, from which a cut may be too slight to show in the count

@@ -1,22 +1,26 @@
-"""Any mix of baselines, runs and prediction files on one split."""
+"""Any mix of baselines, runs, functions and files of answers on one split."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mars_corpus.errors import MarsError
 from mars_corpus.support.files import is_hub_name
 from mars_model import PACKAGE_MODEL
-from mars_model.baselines import BASELINES, CHANCE, baseline_answers, chance_scores
+from mars_model.baselines import CHANCE, GENERATORS, baseline_answers, baselines_of, chance_scores
 from mars_model.evaluation import answers_of, differences
+from mars_model.evaluation.functions import Function, is_function, load_function, name_of
+from mars_model.evaluation.generation import Replies
 from mars_model.evaluation.metrics import MACRO, Score, hits
-from mars_model.evaluation.predictions import read_predictions
 from mars_model.evaluation.splits import Answers, ScoredSplit
+from mars_model.evaluation.tasks import GENERATE, SELECT, Task, holds_replies, task_named
 from mars_model.runs import Run
 from mars_model.store import RUN
+
+Source = str | Path | Function  # a baseline or a run, a file of answers, or a function
 
 
 class Pooled(NamedTuple):
@@ -31,10 +35,13 @@ class Pooled(NamedTuple):
 class System(NamedTuple):
     name: str
     scores: list[Score]
-    pooled: dict[int, Pooled]  # `chance` has no answers
+    pooled: dict[int, Pooled]  # `chance` has no choices, and nor has a system that generates
+    replies: Replies | None = None
 
     @classmethod
-    def of(cls, name: str, split: ScoredSplit, answers: Answers) -> "System":
+    def of(cls, name: str, split: ScoredSplit, answers: Answers | Replies) -> "System":
+        if isinstance(answers, Replies):
+            return cls(name, GENERATE.scores(split, name, answers), {}, answers)
         scores, pooled = split.scores(name, answers), {}
         for size in {score.candidates for score in scores}:
             parts = []
@@ -56,28 +63,33 @@ class Comparison:
     split: ScoredSplit
     systems: list[System]
     reference: System
+    task: Task = SELECT
 
     @classmethod
     def of(
         cls,
         split: ScoredSplit,
-        given: Sequence[str],
+        given: Sequence[str | Function],
         against: str | None = None,
         device: str = "auto",
         allow_seen: bool = False,
+        task: str | None = None,
     ) -> "Comparison":
-        """Each system is SOURCE or NAME=SOURCE. The reference is the one named `against`, or else the first."""
+        """Each system is SOURCE, NAME=SOURCE or a function. The reference is the one named `against`, or the first."""
         sources = _sources(given, split.facts["protocol"])
         if against not in (None, *sources):
             raise MarsError(f"--against {against} names none of the systems: {', '.join(sources)}.")
-        known = baseline_answers(split, list(sources.values()))
+        asked = _task_of(sources, task)
+        known = baseline_answers(split, [one for one in sources.values() if isinstance(one, str)], asked)
         systems = {}
         for name, source in sources.items():
             if source == CHANCE:
                 systems[name] = System(name, [replace(one, method=name) for one in chance_scores(split)], {})
+            elif isinstance(source, str) and source in known:
+                systems[name] = System.of(name, split, known[source])
             else:
-                systems[name] = System.of(name, split, known.get(source) or _answers(source, split, device, allow_seen))
-        return cls(split, list(systems.values()), systems[against or next(iter(systems))])
+                systems[name] = System.of(name, split, _answers(source, split, asked, device, allow_seen))
+        return cls(split, list(systems.values()), systems[against or next(iter(systems))], asked)
 
     def lines(self) -> Iterator[Line]:
         for system in self.systems:
@@ -100,29 +112,50 @@ class Comparison:
         return [system.pooled[size] for system in self.systems if size in system.pooled]
 
 
-def _sources(given: Sequence[str], protocol: str) -> dict[str, str]:
+def _sources(given: Sequence[str | Function], protocol: str) -> dict[str, Source]:
     """By name."""
-    sources: dict[str, str] = {}
+    sources: dict[str, Source] = {}
     for one in given:
-        name, _, source = one.partition("=") if "=" in one and not Path(one).exists() else ("", "", one)
-        source = source.replace("{protocol}", protocol)
-        path = Path(source)
-        if (
-            source not in (CHANCE, *BASELINES, PACKAGE_MODEL)
-            and not path.exists()
-            and (path.suffix == ".jsonl" or not is_hub_name(source))
-        ):
-            raise MarsError(
-                f"{source} is no file, run or baseline. The baselines are: {', '.join([CHANCE, *BASELINES])}."
-            )
-        name = name or (path.stem if path.is_file() else path.resolve().name)
+        name, source = _named(one, protocol) if isinstance(one, str) else (name_of(one), one)
         if name in sources:
-            raise MarsError(f"Two systems are called {name}. Give one another name, as in NAME={source}.")
+            raise MarsError(f"Two systems are called {name}. Give one another name, as in NAME=SYSTEM.")
         sources[name] = source
     return sources
 
 
-def _answers(source: str, split: ScoredSplit, device: str, allow_seen: bool) -> Answers:
-    if Path(source).is_file():
-        return read_predictions(Path(source), split)
-    return answers_of(Run.load(RUN.find(source), device), split, allow_seen)
+def _named(given: str, protocol: str) -> tuple[str, Source]:
+    name, _, source = given.partition("=") if "=" in given and not Path(given).exists() else ("", "", given)
+    source = source.replace("{protocol}", protocol)
+    path, known = Path(source), [*baselines_of(SELECT), *baselines_of(GENERATE)]
+    if source in known:
+        return name or source, source
+    if is_function(source):
+        return name or source.rpartition(":")[2], load_function(source)
+    if path.is_file():
+        return name or path.stem, path
+    if source != PACKAGE_MODEL and not path.exists() and (path.suffix == ".jsonl" or not is_hub_name(source)):
+        raise MarsError(f"{source} is no file, run or baseline. The baselines are: {', '.join(known)}.")
+    return name or path.resolve().name, source
+
+
+def _task_of(sources: Mapping[str, Source], asked: str | None) -> Task:
+    """A function may do either. Every other system shows its task."""
+    tasks = {"--task": task_named(asked)} if asked else {}
+    for name, source in sources.items():
+        if not callable(source):
+            generates = holds_replies(source) if isinstance(source, Path) else source in GENERATORS
+            tasks[name] = GENERATE if generates else SELECT
+    by_task = {task: name for name, task in tasks.items()}
+    if len(by_task) > 1:
+        raise MarsError(
+            f"{by_task[SELECT]} is for selection, and {by_task[GENERATE]} for generation. Compare one task at a time."
+        )
+    return next(iter(by_task), SELECT)
+
+
+def _answers(source: Source, split: ScoredSplit, task: Task, device: str, allow_seen: bool) -> Any:
+    if isinstance(source, Path):
+        return task.read(source, split)
+    if isinstance(source, str):
+        return answers_of(Run.load(RUN.find(source), device), split, allow_seen)
+    return task.ask(source, split)

@@ -13,7 +13,7 @@ from mars_model.data.samples import subset_rows
 from mars_model.evaluation.splits import Sample, ScoredSplit
 from mars_model.reports.breakdowns import Breakdowns, Chart
 from mars_model.reports.comparison import Comparison
-from mars_model.reports.tables import SIGNATURE, detail_tables, main_table, small_languages_tables
+from mars_model.reports.tables import SIGNATURE, detail_tables, further_tables, main_table
 
 CASES, FEWEST_CASES = 20, 3  # of each kind: shared among the languages, and of each language
 
@@ -37,7 +37,7 @@ def render_page(comparisons: Sequence[Comparison]) -> str:
         for comparison in comparisons
         for size in comparison.detailed_sizes
     ]
-    tables = [main_table(comparisons), *(table for one in comparisons for table in small_languages_tables(one))]
+    tables = [main_table(comparisons), *(table for one in comparisons for table in further_tables(one))]
     return render(
         Path(__file__).with_name("page.html"),
         [DOCUMENT_STYLE],

@@ -5,12 +5,17 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from mars_corpus.support.console import printable
+from mars_model.data.samples import subset_rows
+from mars_model.evaluation.generation import MEASURES, REPLIES_HEADER, UNITS, ReplyScore
 from mars_model.evaluation.metrics import HEADER, MACRO, TOO_SMALL, Score
+from mars_model.evaluation.printing import RANKING_HEADER, RANKING_TITLE, ranking_rows
+from mars_model.evaluation.tasks import GENERATE
 from mars_model.reports.breakdowns import Breakdowns, Chart
 from mars_model.reports.comparison import Comparison
 
 SIGNATURE = "Written by mars-model report"
 SMALLEST_P = 0.001
+EXAMPLES, EXAMPLE_CHARACTERS = 3, 100  # of each language, and of each text
 LATEX = {
     **{sign: f"\\{sign}" for sign in "#$%&_{}"},
     **{sign: f"{{{sign}}}" for sign in "[]*"},
@@ -30,16 +35,36 @@ def main_table(comparisons: Sequence[Comparison]) -> Table:
     rows = []
     for comparison in comparisons:
         for _, score, difference in comparison.macro_lines():
-            figures = score.describe(), f"{score.value('adr'):.1f}", f"{score.value('res'):.1f}"
-            paired = (difference.describe(sign="+"), _p_value(difference)) if difference else ("", "")
-            rows.append([comparison.split.facts["protocol"], score.label, str(score.candidates), *figures, *paired])
+            rows.append([comparison.split.facts["protocol"], score.label, *_figures(score), *_paired(difference)])
+    if comparisons[0].task is GENERATE:
+        columns, main, units = REPLIES_HEADER[3:], "chrF", f"Scores {UNITS}"
+    else:
+        columns, main = ["Candidates", "ADR-RES", "ADR", "RES"], "ADR-RES"
+        units = "Accuracy in percent [95% interval over documents]"
     title = (
-        f"{' '.join(map(_what_was_scored, comparisons))} Accuracy in percent [95% interval over documents]. "
-        f"Differences in ADR-RES from {comparisons[0].reference.name} are paired, and p is two-sided."
+        f"{' '.join(map(_what_was_scored, comparisons))} {units}. "
+        f"Differences in {main} from {comparisons[0].reference.name} are paired, and p is two-sided."
     )
-    if any(one.reference.scores[-1].interval() is None for one in comparisons):
+    macros = (one.reference.scores[-1] for one in comparisons)
+    if any(macro.interval(macro.metrics[0]) is None for macro in macros):
         title += " A language with a single document leaves the macro without an interval."
-    return Table(title, ["Protocol", "System", "Candidates", "ADR-RES", "ADR", "RES", "Difference", "p"], rows, 2)
+    return Table(title, ["Protocol", "System", *columns, "Difference", "p"], rows, 2)
+
+
+def _figures(score: Score) -> list[str]:
+    if isinstance(score, ReplyScore):
+        return score.figures()
+    return [str(score.candidates), score.describe(), f"{score.value('adr'):.1f}", f"{score.value('res'):.1f}"]
+
+
+def _paired(difference: Score | None, metric: str | None = None) -> list[str]:
+    """By default, in the main metric."""
+    if not difference:
+        return ["", ""]
+    metric = metric or difference.metrics[0]
+    value = difference.p_value(metric)
+    shown = "" if value is None else f"<{SMALLEST_P}" if value < SMALLEST_P else f"{value:.3f}"
+    return [difference.describe(metric, "+"), shown]
 
 
 def _what_was_scored(comparison: Comparison) -> str:
@@ -50,9 +75,42 @@ def _what_was_scored(comparison: Comparison) -> str:
     return text
 
 
-def small_languages_tables(comparison: Comparison) -> list[Table]:
-    rows = [line.score.cells() for line in comparison.lines() if line.score.too_small]
-    return [Table(f"{TOO_SMALL} ({comparison.split.facts['protocol']} protocol)", HEADER, rows, 2)] if rows else []
+def further_tables(comparison: Comparison) -> list[Table]:
+    """Those that follow the main one."""
+    scores = [line.score for line in comparison.lines()]
+    small = [score.cells() for score in scores if score.too_small]
+    if comparison.task is GENERATE:
+        by_language = [score.cells() for score in scores if score.language != MACRO and not score.too_small]
+        tables = [
+            _reply_differences(comparison),
+            Table("By language", REPLIES_HEADER, by_language, 2),
+            Table(TOO_SMALL, REPLIES_HEADER, small, 2),
+            Table("The replies to the samples whose ids hash lowest", ["By", "Text"], [*_examples(comparison)], 2),
+        ]
+    else:
+        tables = [Table(RANKING_TITLE, RANKING_HEADER, ranking_rows(scores), 1), Table(TOO_SMALL, HEADER, small, 2)]
+    protocol = comparison.split.facts["protocol"]
+    return [table._replace(title=f"{table.title} ({protocol} protocol)") for table in tables if table.rows]
+
+
+def _reply_differences(comparison: Comparison) -> Table:
+    rows = [
+        [score.label, *(cell for metric in MEASURES for cell in _paired(difference, metric))]
+        for _, score, difference in comparison.macro_lines()
+        if difference
+    ]
+    header = ["System", *(cell for name in MEASURES.values() for cell in (name, "p"))]
+    return Table(f"Paired differences from {comparison.reference.name}", header, rows, 1)
+
+
+def _examples(comparison: Comparison) -> Iterator[list[str]]:
+    for language, samples in comparison.split.samples.items():
+        for row in subset_rows(samples.ids, EXAMPLES).tolist():
+            texts = {"the true reply": samples.inputs.texts[samples.true_responses[row]]}
+            texts |= {one.name: one.replies.texts[language][row] for one in comparison.systems if one.replies}
+            yield [samples.ids[row], ""]
+            for name, text in texts.items():
+                yield [f"  {name}", text[:EXAMPLE_CHARACTERS] + "..." * (len(text) > EXAMPLE_CHARACTERS)]
 
 
 def detail_tables(comparison: Comparison, size: int) -> list[Table]:
@@ -116,8 +174,3 @@ def as_latex(table: Table) -> str:
         r"\end{table*}",
     ]
     return "\n".join(lines) + "\n"
-
-
-def _p_value(difference: Score) -> str:
-    value = difference.p_value()
-    return "" if value is None else f"<{SMALLEST_P}" if value < SMALLEST_P else f"{value:.3f}"

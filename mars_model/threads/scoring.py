@@ -1,7 +1,7 @@
 """Scoring a threads model on labelled chats, beside simple rules. Figures are in percent. No torch."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import pairwise
@@ -17,10 +17,12 @@ from mars_model.networks.links.model import LinkReader, ThreadsModel
 from mars_model.threads import rules
 from mars_model.threads.labels import LabelledChat
 from mars_model.threads.measures import link_measures
+from mars_model.threads.others import Parents
 
 MOST_HIDDEN = 1_000  # addresses of each language, evenly spread
 BINS, FOLDS, SURE = 10, 3, 0.7
 Figures = dict[str, Any]
+Others = Mapping[str, Sequence[Parents]]  # by system: its links in each annotated chat
 
 
 class ThreadedChat(NamedTuple):
@@ -44,8 +46,27 @@ def threaded(model: ThreadsModel, chat: LabelledChat, turns: Sequence[Turn], liv
 
 def read_chats(model: ThreadsModel, chats: Sequence[LabelledChat], live: bool = True) -> list[ThreadedChat]:
     """The annotated ones, without any links that their platform recorded."""
-    bare = [replace(chat, turns=chat.hiding(chat.unrecorded)) for chat in chats if chat.is_annotated]
+    bare = [without_records(chat) for chat in chats if chat.is_annotated]
     return [threaded(model, chat, chat.turns, live) for chat in bare]
+
+
+def without_records(chat: LabelledChat) -> LabelledChat:
+    return replace(chat, turns=chat.hiding(chat.unrecorded))
+
+
+def all_scores(
+    model: ThreadsModel, chats: Sequence[LabelledChat], live: bool = False, others: Others | None = None
+) -> dict[str, Any]:
+    """What `score-threads --json` prints."""
+    scores: dict[str, Any] = {"hidden": hidden_scores(model, chats)}
+    if recorded := [chat for chat in chats if chat.unrecorded]:
+        scores["replies"] = [recorded_scores(model, recorded, live)]
+    if read := read_chats(model, chats, live):
+        scores = {"links": link_scores(read, others), "unnamed": unnamed_scores(read, others), **scores}
+        scores["calibration"] = calibration(read)
+        if for_bot := bot_scores(read):
+            scores["bot"] = [for_bot]
+    return scores
 
 
 def recorded_scores(model: ThreadsModel, chats: Sequence[LabelledChat], live: bool = True) -> Figures:
@@ -89,14 +110,17 @@ def validation_scores(model: ThreadsModel, chats: Sequence[LabelledChat]) -> dic
     return {name: value for name, value in figures.items() if isinstance(value, float)}
 
 
-def link_scores(read: Sequence[ThreadedChat]) -> list[Figures]:
+def link_scores(read: Sequence[ThreadedChat], others: Others | None = None) -> list[Figures]:
     ours, previous = [], []
     for chat, _, answers in read:
         replies = zip(chat.lines, answers, strict=True)
         parents = {line: chat.lines[answer.reply_to] for line, answer in replies if answer.reply_to is not None}
         ours.append((chat.links, parents))
         previous.append((chat.links, {later: earlier for earlier, later in pairwise(chat.lines)}))
-    return [{"system": "the previous message", **link_measures(previous)}, {"system": "model", **link_measures(ours)}]
+    systems = {"the previous message": previous, "model": ours}
+    for name, theirs in (others or {}).items():
+        systems[name] = [(one.chat.links, parents) for one, parents in zip(read, theirs, strict=True)]
+    return [{"system": name, **link_measures(links)} for name, links in systems.items()]
 
 
 def true_links(read: Sequence[ThreadedChat]) -> tuple[np.ndarray, np.ndarray]:
@@ -110,7 +134,7 @@ def true_links(read: Sequence[ThreadedChat]) -> tuple[np.ndarray, np.ndarray]:
     return np.array(rows), np.array(right)
 
 
-def unnamed_scores(read: Sequence[ThreadedChat]) -> list[Figures]:
+def unnamed_scores(read: Sequence[ThreadedChat], others: Others | None = None) -> list[Figures]:
     """For the messages that name nobody: how well the room is recognised, and how often the addressee is right."""
     truths: list[set[str | None]] = []
     said: dict[str, list[str | None]] = defaultdict(list)
@@ -119,23 +143,27 @@ def unnamed_scores(read: Sequence[ThreadedChat]) -> list[Figures]:
         for name, rule in rules.RULES.items():
             said[name].append(rule(chat.turns[at].speaker, _before(chat, at)))
         said["model"].append(answer.addressee)
+    for name, theirs in (others or {}).items():
+        for one, parents in zip(read, theirs, strict=True):
+            implied = _implied_addressees(one.chat, parents)
+            said[name] += [implied[at] for _, at, _, _ in _unnamed([one])]
 
     is_for_room = np.array([None in true for true in truths])
     rows = []
     for system, addressees in said.items():
         is_right = np.array([addressee in true for addressee, true in zip(addressees, truths, strict=True)])
         says_room = np.array([addressee is None for addressee in addressees])
-        rows.append(
-            {
-                "system": system,
-                "messages": len(truths),
-                "room_precision": _percent(is_right[says_room]),
-                "room_recall": _percent(says_room[is_for_room]),
-                "accuracy": _percent(is_right),
-                "accuracy_if_for_a_person": _percent(is_right[~is_for_room]),
-            }
-        )
+        rows.append({"system": system, "messages": len(truths), **addressee_figures(is_right, says_room, is_for_room)})
     return rows
+
+
+def addressee_figures(is_right: np.ndarray, says_room: np.ndarray, is_for_room: np.ndarray) -> Figures:
+    return {
+        "room_precision": _percent(is_right[says_room]),
+        "room_recall": _percent(says_room[is_for_room]),
+        "accuracy": _percent(is_right),
+        "accuracy_if_for_a_person": _percent(is_right[~is_for_room]),
+    }
 
 
 def calibration(read: Sequence[ThreadedChat]) -> dict[str, list[Figures]]:
@@ -174,16 +202,21 @@ def answers_to_earlier_speakers(chat: LabelledChat) -> Iterator[int]:
         spoken.add(turn.speaker)
 
 
-def _found_if_hidden(model: ThreadsModel, chat: LabelledChat, places: Sequence[int]) -> Iterator[tuple[bool, bool]]:
-    """Whether `partner` and the model find each addressee, given that it is not the room."""
+def answers_if_hidden(model: ThreadsModel, chat: LabelledChat, places: Sequence[int]) -> Iterator[Answer]:
+    """Read live, with the address of only that one message hidden. `places` are in order."""
     reader, answers = LinkReader(model), Answers()
     for at in places:
         turns = chat.turns[answers.count : at]
         for turn, odds in zip(turns, reader(turns), strict=True):
             answers.add(turn, odds)
-        turn = chat.turns[at]
         hidden = chat.bare(at)
-        people = answers.peek(hidden, copy(reader)([hidden])[0]).addressees
+        yield answers.peek(hidden, copy(reader)([hidden])[0])
+
+
+def _found_if_hidden(model: ThreadsModel, chat: LabelledChat, places: Sequence[int]) -> Iterator[tuple[bool, bool]]:
+    """Whether `partner` and the model find each addressee, given that it is not the room."""
+    for at, answer in zip(places, answers_if_hidden(model, chat, places), strict=True):
+        turn, people = chat.turns[at], answer.addressees
         likeliest = max(filter(None, people), key=people.__getitem__, default=None)
         yield rules.partner(turn.speaker, _before(chat, at)) == turn.addressee, likeliest == turn.addressee
 
@@ -193,6 +226,12 @@ def _unnamed(read: Sequence[ThreadedChat]) -> Iterator[tuple[LabelledChat, int, 
         for at, true in chat.addressees.items():
             if not chat.turns[at].addressee:
                 yield chat, at, true, answers[at]
+
+
+def _implied_addressees(chat: LabelledChat, parents: Parents) -> list[str | None]:
+    """Of each turn, if these links were the annotated ones."""
+    linked = replace(chat, links={(parents.get(line, line), line) for line in chat.lines}, stated={})
+    return [next(iter(linked.addressees.get(at, [None]))) for at in range(len(chat.turns))]
 
 
 def _before(chat: LabelledChat, at: int) -> list[Turn]:
