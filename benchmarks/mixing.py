@@ -30,7 +30,7 @@ for name in sys.argv[1:]:
         not_english = np.concatenate([some for language, some in flags.items() if language != "en"])
         shares = (f"{some.sum():,} of {len(some):,}" for some in (every, not_english))
         counts.append([name, split, *shares, release.rows(MIXED, split)])
-print_table("Samples", ["release", "split", "mixed contexts", "of them, outside en", "config mixed"], counts)
+print_table("Samples", ["release", "split", "mixed contexts", "outside en", "config mixed"], counts)
 
 for number, (samples, row) in enumerate(random.Random(1).sample(held_out, min(TO_READ, len(held_out))), 1):
     print(f"\n{number}. {samples.ids[row]}")
