@@ -2,7 +2,8 @@
 
 python -m benchmarks.conversations irc-links/test replies/test
 
-openings.tsv has our model-labelled openings of threads: a table, the ids of the opening's messages, and 0 or 1.
+openings.tsv has 100 openings of threads from each of three tables, drawn at random and model-labelled: the table, the
+ids of the opening's messages, and 1 if it asks for information or help.
 """
 
 import sys

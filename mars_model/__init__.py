@@ -8,9 +8,16 @@ if TYPE_CHECKING:
     from mars_model.evaluation.functions import batched
     from mars_model.selector import Selector
     from mars_model.threader import Threader
+    from mars_model.threads.logs import read_conversations
 
-__all__ = ["Selector", "Threader", "batched", "score"]
-_MODULES = {"Selector": "selector", "Threader": "threader", "batched": "evaluation.functions", "score": "evaluation"}
+__all__ = ["Selector", "Threader", "batched", "read_conversations", "score"]
+_MODULES = {
+    "Selector": "selector",
+    "Threader": "threader",
+    "batched": "evaluation.functions",
+    "read_conversations": "threads.logs",
+    "score": "evaluation",
+}
 PACKAGE_MODEL = "default"  # what commands call the models in the package
 
 

@@ -7,8 +7,8 @@ from datasets import load_dataset
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mars_model import read_conversations
 from mars_model.threads import conversations
-from mars_model.threads.logs import read_conversations
 from mars_model.threads.questions import has_question_mark, package_model
 from tests.support import formats
 from tests.support.commands import refuses, succeeds
