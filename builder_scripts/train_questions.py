@@ -1,4 +1,4 @@
-"""Train the package's model of questions. It needs the `model` extra, and takes about three minutes on one core.
+"""Train the package's model of questions. It needs the `model` extra, and takes about two minutes on one core.
 
 python builder_scripts/train_questions.py LOGS ROOMS REPLIES mars_model/shipped/questions/model.safetensors
 
