@@ -166,9 +166,16 @@ class AddresseePrompts(Questions):
                 difference = gap.describe("accuracy", "+") if gap else ""
                 rows.append([one.label, one.language, one.samples, one.describe("accuracy"), difference, *shares])
         asked = "messages that name nobody" if self.is_annotated else "messages whose address is hidden"
-        header = ["method", "language", "messages", "accuracy", f"less {scores[-1].method}'s"]
-        header += [name.replace("_", " ") for name in SHARES]
-        print_table(f"{self.title}: the addressee of {asked}, in percent [95% interval over days]", header, rows)
+        header = [
+            "method",
+            "language",
+            "messages",
+            "accuracy",
+            "difference",
+            *(name.replace("_", " ") for name in SHARES),
+        ]
+        units = f"in percent [95% interval over days]. Differences from {scores[-1].method} are paired."
+        print_table(f"{self.title}: the addressee of {asked}, {units}", header, rows)
 
     def _chosen_cases(self, languages: Sequence[str]) -> dict[str, list[Case]]:
         found: dict[str, list[Case]] = {}
