@@ -1,11 +1,14 @@
 """The records that every reader yields."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from itertools import repeat
+from typing import Any, Literal, NamedTuple, TypeVar
 
 # "public": the export shows the room to be open to all. "private": it marks the room as closed, or its platform records
 # which rooms are open and it does not show this one to be. "unknown": the format cannot say.
 Access = Literal["public", "private", "unknown"]
+Record = TypeVar("Record", bound=tuple)
 
 
 class Origin(NamedTuple):
@@ -32,10 +35,9 @@ class Message(NamedTuple):
     origin: Origin = Origin()
 
     def addressed(self, addressee: str, text: str) -> "Message":
-        """As `_replace` would give it, in a third of the time."""
-        return Message(
-            self.line, self.time, self.speaker, text, addressee, self.reply_to, self.day, self.bot, self.origin
-        )
+        """As `_replace` would give it, in a quarter of the time."""
+        line, time, speaker, _, _, reply_to, day, bot, origin = self
+        return tuple.__new__(Message, (line, time, speaker, text, addressee, reply_to, day, bot, origin))
 
     def as_record(self, channel: str) -> dict[str, Any]:
         """As `preview --jsonl` prints it."""
@@ -56,3 +58,8 @@ class Log:
     home: str | None = None  # tells two channels of one name apart; by default, the file's folder
     accounts: dict[str, list[str]] = field(default_factory=dict)  # each one's names; the first is shown
     renames: list[tuple[str, str]] = field(default_factory=list)  # (old nick, new nick)
+
+
+def from_columns(kind: type[Record], columns: Iterable[Iterable[Any]]) -> list[Record]:
+    """From a column for each field, in half the time of calling `kind`. It ends with the shortest column."""
+    return list(map(tuple.__new__, repeat(kind), zip(*columns, strict=False)))

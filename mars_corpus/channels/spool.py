@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from itertools import groupby, repeat
+from itertools import groupby, islice, repeat
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
-from mars_corpus.messages import Log, Message, Origin
+from mars_corpus.messages import Log, Message, Origin, from_columns
 from mars_corpus.release.schema import STORED_MESSAGE, to_arrow
 
 ORIGIN = pa.struct(
@@ -57,18 +58,19 @@ def write_logs(logs: Sequence[Log], file: int, path: Path) -> list[Piece]:
 def read_logs(channel: str, pieces: Sequence[Piece]) -> Iterator[Log]:
     """In the order of their spool files."""
     for path, group in groupby(sorted(pieces, key=lambda piece: piece[1:]), lambda piece: piece.path):
-        with pa.memory_map(str(path)) as source:
-            rows = pa.ipc.open_file(source).get_batch(0)
-            for piece in group:
-                yield _log(channel, piece, rows.slice(piece.start, piece.messages))
+        yield from _logs_in(path, channel, list(group))
 
 
-def _log(channel: str, piece: Piece, rows: pa.RecordBatch) -> Log:
-    stored = (
-        repeat(piece.file) if name == "file" else rows["origin"].field(name).to_pylist() for name in Origin._fields
+def _logs_in(path: Path, channel: str, pieces: Sequence[Piece]) -> Iterator[Log]:
+    """A quiet channel has many small pieces, so those of one file are converted together."""
+    places = np.concatenate([np.arange(piece.start, piece.start + piece.messages) for piece in pieces])
+    with pa.memory_map(str(path)) as source:
+        rows = pa.ipc.open_file(source).get_batch(0).take(places)
+    origins = (
+        repeat(pieces[0].file) if name == "file" else rows["origin"].field(name).to_pylist() for name in Origin._fields
     )
-    origins = map(Origin, *stored)
     columns = (rows["message"].field(name).to_pylist() for name in Message._fields if name != "origin")
-    people = json.loads(rows["people"][0].as_py())
-    messages = list(map(Message, *columns, origins))
-    return Log(channel, piece.day, messages, bystanders=set(people["bystanders"]), accounts=people["accounts"])
+    messages = iter(from_columns(Message, [*columns, from_columns(Origin, origins)]))
+    for piece, people in zip(pieces, map(json.loads, rows["people"].drop_null().to_pylist()), strict=True):
+        own = list(islice(messages, piece.messages))
+        yield Log(channel, piece.day, own, bystanders=set(people["bystanders"]), accounts=people["accounts"])

@@ -34,25 +34,25 @@ class Roster:
         self._aliases = aliases or {}
         self._owners: dict[str, str | None] = {}  # None where two people share the name
         self._short_names: dict[str, str | None] = {}  # likewise. They count only with an honorific.
-        self._lengths: list[int] = []
+        self._lengths: dict[str, list[int]] = {}  # of the names with each first letter, the longest first
         self.has_odd_names = False  # with spaces or commas, as outside IRC
         self.add(speakers)
 
     def add(self, speakers: Iterable[str]) -> None:
-        lengths = set(self._lengths)
         for speaker in speakers:
-            for name in (speaker, *self._aliases.get(speaker, ())):
-                name = name.lower().removeprefix("@")
+            for written in (speaker, *self._aliases.get(speaker, ())):
+                name, length = written.lower().removeprefix("@"), len(written.removeprefix("@"))
                 _claim(self._owners, name, speaker)
                 for short_name in honorifics.short_names(name):
                     _claim(self._short_names, short_name, speaker)
-                lengths.add(min(len(name), LONGEST_NAME))
+                if name:
+                    lengths = {*self._lengths.get(name[0], ()), min(length, LONGEST_NAME)}
+                    self._lengths[name[0]] = sorted(lengths, reverse=True)
                 self.has_odd_names = self.has_odd_names or bool(IS_ODD.search(name))
-        self._lengths = sorted(lengths - {0}, reverse=True)
 
     def name_at(self, text: str, start: int) -> Mention | None:
         """The longest name that stands there as a whole."""
-        for length in self._lengths:
+        for length in self._lengths.get(text[start : start + 1].lower()[:1], ()):
             end = start + length
             name = text[start:end].lower()
             if name in self._owners and end <= len(text) and not NAME_GOES_ON.match(text, end):
@@ -110,8 +110,10 @@ def irc_address(message: Message, roster: Roster) -> Message:
 
 def platform_address(message: Message, roster: Roster) -> Message:
     """A recorded addressee comes first, then a name at the start, then a reply link, then the one person mentioned."""
-    text = message.text
-    mentions = [mention for mention in mentions_in(message, roster) if mention.person != message.speaker]
+    text, mentions = message.text, mentions_in(message, roster)
+    if not (mentions or message.origin.reply_author):
+        return message
+    mentions = [mention for mention in mentions if mention.person != message.speaker]
     first = mentions[0] if mentions else None
     opens_a_list = first is not None and first.start == 0 and bool(ANOTHER_FOLLOWS.match(text, first.end))
     mentioned = {mention.person for mention in mentions}
@@ -138,7 +140,8 @@ def mentions_in(message: Message, roster: Roster) -> list[Mention]:
     """In order. Those in code or in a quotation, and possessives such as `@ann's`, do not count."""
     text = message.text
     found: dict[int, Mention] = {}
-    for typed, person in sorted(message.origin.mentions or (), key=lambda pair: -len(pair[0])):
+    recorded = message.origin.mentions
+    for typed, person in sorted(recorded, key=lambda pair: -len(pair[0])) if recorded else ():
         for match in re.finditer(rf"(?<![^\W{UNSPACED}]){re.escape(typed)}", text) if typed else ():
             if not NAME_GOES_ON.match(text, match.end()):
                 found.setdefault(match.start(), Mention(person, *match.span()))

@@ -5,6 +5,7 @@ In each of seven trials, langdetect draws a text's letter n-grams at random unti
 
 import json
 import random
+import re
 import threading
 from collections.abc import Collection
 from functools import cache, lru_cache
@@ -21,6 +22,7 @@ MAX_CHARACTERS = 10_000
 CHECK_EVERY = 5  # draws
 CHECKS = (10, 40, Detector.ITERATION_LIMIT // CHECK_EVERY + 1)  # tried in turn: most trials end early
 STREAM_WORDS = 2**15  # more than any text can use up
+LATIN, FIRST_NOT_LATIN = re.compile("[A-z]+"), 0x300  # as langdetect has them
 _loading = threading.Lock()
 
 
@@ -93,7 +95,7 @@ class _Draws(random.Random):
 
     def __init__(self, size: int) -> None:
         self.gauss_next = None
-        self._choices = _stream() >> (32 - size.bit_length())
+        self._choices = _top_bits(size.bit_length())
         self._usable = np.flatnonzero(self._choices < size)
         self._used = 0  # words
 
@@ -115,6 +117,11 @@ def _stream() -> np.ndarray:
     return np.frombuffer(random.Random(SEED).randbytes(4 * STREAM_WORDS), "<u4")
 
 
+@cache
+def _top_bits(count: int) -> np.ndarray:
+    return _stream() >> (32 - count)
+
+
 def _cleaned(text: str) -> str:
     """Less links and addresses, and less Latin letters where others outnumber them."""
     text = Detector.URL_RE.sub(" ", text)
@@ -122,10 +129,10 @@ def _cleaned(text: str) -> str:
         text = Detector.MAIL_RE.sub(" ", text)
     if text.isascii():
         return text[:MAX_CHARACTERS]
-    detector = Detector.__new__(Detector)
-    detector.text = NGram.normalize_vi(text)[:MAX_CHARACTERS]
-    detector.cleaning_text()
-    return detector.text
+    text = NGram.normalize_vi(text)[:MAX_CHARACTERS]
+    codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
+    latin = np.count_nonzero((codes >= ord("A")) & (codes <= ord("z")))
+    return LATIN.sub("", text) if 2 * latin < np.count_nonzero(codes >= FIRST_NOT_LATIN) else text
 
 
 class _Normalised(dict[int, str]):

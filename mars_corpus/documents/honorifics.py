@@ -23,20 +23,22 @@ BEFORE = (
 )
 OPENING = re.compile(r"@?([^,:;，：；、،؛!?！？\n]{2,40}+)[,:;，：；、،؛]\s*+(?=.)")
 UNSPACED_OPENING = re.compile(rf"@?([^,:;，：；、\n]{{1,40}}?) ?(?:{JOINED_AFTER})[\s!！?？~〜～。]++(?=.)")
+UNSPACED_EARLY = re.compile(rf"[^{UNSPACED}]{{0,42}}+[{UNSPACED}]")  # a quick test for the above
 TITLE = re.compile(rf"(?:{BEFORE})\.? |{JOINED_BEFORE}")
 SUFFIX = re.compile(rf"(?:[ -](?:{AFTER})| ?(?:{JOINED_AFTER}))$")
 AFTER_MENTION = re.compile(rf"(?: ?(?:{JOINED_AFTER})|-(?:{AFTER}))(?!\w)| ?(?:さん|ちゃん)")
 UNSPACED_FULL_NAME = re.compile(rf"[{UNSPACED}]{{3,5}}")
 SPACED_WORDS = frozenset(f"{BEFORE}|{AFTER}".split("|"))
+STARTS, ENDS = tuple(JOINED_BEFORE.split("|")), tuple(JOINED_AFTER.split("|"))
 
 
 def polite_openings(text: str) -> Iterator[tuple[str, int]]:
     """Each name, in lower case, that the text may begin by addressing politely, and where the rest starts."""
     if opening := OPENING.match(text):
         words = opening[1].lower().rstrip()
-        if not words.isascii() or _has_honorific(words):
+        if _has_honorific(words):
             yield from ((name, opening.end()) for name in _without_honorifics(words))
-    if not text.isascii() and (opening := UNSPACED_OPENING.match(text)):
+    if not text.isascii() and UNSPACED_EARLY.match(text) and (opening := UNSPACED_OPENING.match(text)):
         yield opening[1].lower(), opening.end()
 
 
@@ -50,6 +52,8 @@ def short_names(name: str) -> list[str]:
 
 def _has_honorific(words: str) -> bool:
     """A quick test, since many messages have a comma after a few words."""
+    if not words.isascii() and (words.startswith(STARTS) or words.endswith(ENDS)):
+        return True
     return not SPACED_WORDS.isdisjoint(words.replace("-", " ").replace(".", " ").split())
 
 

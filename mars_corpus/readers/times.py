@@ -45,6 +45,7 @@ NUMBERS = {  # by their digits before any point
     19: lambda number: EPOCH + timedelta(microseconds=float(number) / 1000),
 }
 NUMBER = re.compile(r"(\d+)(?:[.,]\d+)?")
+ISO_IN_UTC = re.compile(r"(\d{4}-\d\d-\d\d[ T](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,6})?)(?:Z|\+00:00)?", re.ASCII)
 
 
 class TimeColumn:
@@ -58,6 +59,8 @@ class TimeColumn:
         self._languages: frozenset[str] | None = None
 
     def parse(self, value: str) -> datetime:
+        if value[:10] in self._dates and (usual := ISO_IN_UTC.fullmatch(value)):  # in a tenth of the time
+            return datetime.fromisoformat(usual[1])
         try:
             number = NUMBER.fullmatch(value)
             if number and len(number[1]) in NUMBERS:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from mars_corpus.messages import Message
+from mars_corpus.messages import Message, from_columns
 
 SPLITS = ("train", "validation", "test")
 SIZES = (2, 10)  # of the sets of candidate responses
@@ -73,4 +73,4 @@ def from_arrow(array: pa.StructArray) -> list[Message]:
     """Fields that the array lacks take their defaults."""
     stored = {field.name: column.to_pylist() for field, column in zip(array.type, array.flatten(), strict=True)}
     columns = (stored[name] if name in stored else repeat(Message._field_defaults[name]) for name in Message._fields)
-    return list(map(Message, *columns))
+    return from_columns(Message, columns)

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice, product, zip_longest
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from mars_corpus.messages import Log
 from mars_corpus.readers.logfile import MAX_LINE_CHARACTERS, LogFile, Reader
 from mars_corpus.readers.tables.access import access_columns, is_private
 from mars_corpus.readers.tables.columns import REQUIRED, Chosen, find_columns, table_columns
-from mars_corpus.readers.tables.rows import FIRST_LINES, PRIVATE, Cells, logs_of, note_unused
+from mars_corpus.readers.tables.rows import FIRST_LINES, PRIVATE, Cells, Table, logs_of, note_unused
 
 DELIMITERS = ",;\t|"
 TABLE_NAME = re.compile(r"\.(?:csv|tsv|tab)$", re.IGNORECASE)
@@ -77,31 +78,40 @@ def read_csv(file: LogFile, chosen: Chosen = (), like: Log | None = None, platfo
             note_unused(file, layout.headings, used + access_columns(layout.headings))
     if not file.share.number:
         file.dropped["header"] += layout.lines_above
-    return logs_of(file, lambda: _csv_rows(file, layout), like, platform)
+    return logs_of(file, _table(file, layout), like, platform)
 
 
-def _csv_rows(file: LogFile, layout: CsvLayout) -> Iterator[tuple[int, Cells]]:
-    csv.field_size_limit(MAX_LINE_CHARACTERS)
-    width, places = len(layout.headings), layout.places.items()
+def _table(file: LogFile, layout: CsvLayout) -> Table:
+    header = list(map(str.strip, layout.headings))
+    width, places = len(header), layout.places.items()
     access = {
         heading: layout.headings.index(heading) for heading in access_columns(layout.headings) if layout.has_header
     }
+
+    def cells_of(_line: int, record: list[str]) -> Cells:
+        if len(record) < width:
+            record += [""] * (width - len(record))
+        if layout.has_header and record[0].strip() == header[0] and list(map(str.strip, record[:width])) == header:
+            return {}
+        cells = {role: record[place] for role, place in places}
+        if access and is_private({heading: record[place] for heading, place in access.items()}):
+            cells[PRIVATE] = "true"
+        return cells
+
+    return Table(partial(_records, file, layout), cells_of)
+
+
+def _records(file: LogFile, layout: CsvLayout) -> Iterator[tuple[int, list[str]]]:
+    csv.field_size_limit(MAX_LINE_CHARACTERS)
     lines = (line + "\n" for line in islice(file.stream_lines(), layout.lines_above, None))
     is_spaced = layout.has_header and f"{layout.delimiter} " in file.head.splitlines()[layout.lines_above]
     reader = csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=is_spaced, strict=True)
-    line = layout.lines_above + 1
+    line, width = layout.lines_above + 1, len(layout.headings)
     try:
         for cells in reader:
             if len(cells) > width and any(cell.strip() for cell in cells[width:]):
                 raise csv.Error(f"{len(cells)} cells, where the table has {width}")
-            if len(cells) < width:
-                cells += [""] * (width - len(cells))
-            is_header = layout.has_header and cells[0].strip() == layout.headings[0].strip()
-            is_header = is_header and list(map(str.strip, cells[:width])) == list(map(str.strip, layout.headings))
-            row = {role: cells[place] for role, place in places}
-            if access and is_private({heading: cells[place] for heading, place in access.items()}):
-                row[PRIVATE] = "true"
-            yield line, {} if is_header else row
+            yield line, cells
             line = layout.lines_above + reader.line_num + 1
     except csv.Error as error:
         raise MarsError(

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import ijson
@@ -16,12 +17,14 @@ from mars_corpus.readers.logfile import LogFile, Reader
 from mars_corpus.readers.mending import Mender
 from mars_corpus.readers.tables.access import access_columns, is_private
 from mars_corpus.readers.tables.columns import KNOWN, table_columns
-from mars_corpus.readers.tables.rows import FIRST_LINES, PRIVATE, Cells, logs_of, note_unused
+from mars_corpus.readers.tables.rows import FIRST_LINES, PRIVATE, Cells, Table, logs_of, note_unused
 
 MAY_NEED_MENDING = re.compile(r"\\(?:x|u[dD])")
 LATE_ROLES = [role for role in KNOWN if role != "time"]  # whose key the first records may lack
 THREADS_KEY = '"link_probability":'  # in each line that `mars-model threads` writes
 WHOLE_FILE = "item"  # the path of the records of a file that is one array
+NESTED = frozenset((dict, list))
+DECODER = json.JSONDecoder(strict=False)
 FlatRecord = dict[str, Any]
 
 
@@ -32,6 +35,8 @@ class JsonArray(NamedTuple):
 
 def flattened(record: Any, prefix: str = "") -> FlatRecord:
     """A JSON record's plain values by their dotted paths. A list's items go by their positions, from 1."""
+    if not prefix and isinstance(record, dict) and NESTED.isdisjoint(map(type, record.values())):
+        return record
     flat = {}
     for key, value in record.items() if isinstance(record, dict) else enumerate(record, 1):
         if isinstance(value, dict | list):
@@ -49,11 +54,11 @@ def first_json_lines(file: LogFile) -> Iterator[FlatRecord]:
     for line in file.head.split("\n", FIRST_LINES)[:FIRST_LINES]:
         if line.lstrip().startswith("{"):
             with suppress(ValueError, RecursionError):
-                yield flattened(_json_line(line, Mender(file.path)))
+                yield flattened(DECODER.decode(_mended(line, Mender(file.path))))
 
 
-def _json_line(line: str, mender: Mender) -> Any:
-    return json.loads(mender.whole(line) if MAY_NEED_MENDING.search(line) else line, strict=False)
+def _mended(line: str, mender: Mender) -> str:
+    return mender.whole(line).decode() if "\\" in line and MAY_NEED_MENDING.search(line) else line
 
 
 def json_arrays(file: LogFile) -> Iterator[JsonArray]:
@@ -124,16 +129,21 @@ def read_jsonl(file: LogFile) -> Iterator[Log]:
         raise MarsError(f"{file.path} has no keys for speaker and text. Name them with --columns.")
     _note_unused(file, next(first_json_lines(file)), columns)
 
-    def rows() -> Iterator[tuple[int, Cells]]:
+    layout = _Layout(columns)
+
+    def lines() -> Iterator[tuple[int, str]]:
         mender = Mender(file.path)
         for number, line in enumerate(file.stream_lines(), 1):
-            try:
-                yield number, _json_cells(_json_line(line, mender) if line.strip() else {}, columns)
-            except exports.MALFORMED:
-                raise MarsError(f"{file.path}, line {number}, is not a whole JSON object. Fix or remove it.") from None
+            yield number, _mended(line, mender)
         file.damaged += mender.damaged
 
-    return logs_of(file, rows)
+    def cells_of(number: int, line: str) -> Cells:
+        try:
+            return layout.cells_of(DECODER.decode(line) if line.strip() else {})
+        except exports.MALFORMED:
+            raise MarsError(f"{file.path}, line {number}, is not a whole JSON object. Fix or remove it.") from None
+
+    return logs_of(file, Table(lines, cells_of))
 
 
 def read_json(file: LogFile) -> Iterator[Log]:
@@ -142,12 +152,14 @@ def read_json(file: LogFile) -> Iterator[Log]:
     columns = _json_columns(file, array.first_records)
     _note_unused(file, array.first_records[0], columns)
 
-    def rows() -> Iterator[tuple[int, Cells]]:
-        with exports.refusing_invalid(file, "JSON table"):
-            for number, record in enumerate(exports.items(file, array.path), 1):
-                yield number, _json_cells(record, columns)
+    layout = _Layout(columns)
 
-    return logs_of(file, rows, None if array.path == WHOLE_FILE else _channel_of(file))
+    def records() -> Iterator[tuple[int, FlatRecord]]:
+        with exports.refusing_invalid(file, "JSON table"):
+            yield from enumerate(map(flattened, exports.items(file, array.path)), 1)
+
+    table = Table(records, lambda _, record: layout.cells_of(record))
+    return logs_of(file, table, None if array.path == WHOLE_FILE else _channel_of(file))
 
 
 def _channel_of(file: LogFile) -> Log:
@@ -158,21 +170,32 @@ def _channel_of(file: LogFile) -> Log:
             open_arrays += (event == "start_array") - (event == "end_array")
             if not open_arrays and event in ("string", "number", "boolean"):
                 facts[path] = value
-    return Log(file.channel, None, [], access="private" if _is_private(facts) else "unknown")
+    return Log(file.channel, None, [], access="private" if _is_private(facts, access_columns(facts)) else "unknown")
 
 
-def _is_private(record: FlatRecord) -> bool:
-    keys = access_columns(record)
-    return bool(keys) and is_private({key: str(record[key]) for key in keys})
+def _is_private(record: FlatRecord, keys: list[str]) -> bool:
+    return is_private({key: str(record[key]) for key in keys})
 
 
-def _json_cells(record: Any, columns: dict[str, str]) -> Cells:
-    flat = flattened(record)
-    values = {role: flat[role] for role in LATE_ROLES if role in flat and role not in columns.values()}
-    values |= {role: flat.get(key) for role, key in columns.items()}
-    if _is_private(flat):
-        values[PRIVATE] = True
-    return {role: "" if value is None or value != value else str(value) for role, value in values.items()}  # or NaN
+class _Layout:
+    """Records mostly have the same keys, so what those mean is worked out once."""
+
+    def __init__(self, columns: dict[str, str]) -> None:
+        self.columns, self.meaning_of = columns, lru_cache(self._meaning_of)
+
+    def cells_of(self, record: Any) -> Cells:
+        flat = flattened(record)
+        roles, access = self.meaning_of(tuple(flat))
+        # Only NaN differs from itself.
+        cells = {role: "" if (value := flat.get(key)) is None or value != value else str(value) for role, key in roles}
+        if access and _is_private(flat, access):
+            cells[PRIVATE] = "true"
+        return cells
+
+    def _meaning_of(self, keys: tuple[str, ...]) -> tuple[list[tuple[str, str]], list[str]]:
+        """Each role with its key, and the keys that tell of access."""
+        late = {role: role for role in LATE_ROLES if role in keys and role not in self.columns.values()}
+        return list((late | self.columns).items()), access_columns(keys)
 
 
 JSONL = Reader("jsonl", lambda file: bool(_lines_columns(file)), read_jsonl, shares_files=True)

@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
-from functools import cache
+from functools import cached_property
+from itertools import starmap
+from typing import Any, NamedTuple
 
 from mars_corpus.errors import MarsError
 from mars_corpus.messages import Log, Message, Origin
@@ -18,7 +20,16 @@ WHOLE_NUMBER = re.compile(r"\d+\.0")  # as pandas writes a column of numbers tha
 PRIVATE = "private"  # a key of the cells of a row that is marked so
 NEARBY_TIME = "nearby time"  # likewise, of a row whose own time is blank
 Cells = dict[str, str]  # by role
-Rows = Callable[[], Iterator[tuple[int, Cells]]]  # gives each row and its line, afresh
+
+
+class Table(NamedTuple):
+    """Where workers share a file, each passes over all the records, and makes cells of its own alone."""
+
+    records: Callable[[], Iterator[tuple[int, Any]]]  # gives each one and its line, afresh
+    cells_of: Callable[[int, Any], Cells]
+
+    def rows(self) -> Iterator[Cells]:
+        return filter(None, starmap(self.cells_of, self.records()))
 
 
 def note_unused(file: LogFile, headings: Iterable[str], used: Iterable[str]) -> None:
@@ -31,35 +42,39 @@ def note_unused(file: LogFile, headings: Iterable[str], used: Iterable[str]) -> 
         )
 
 
-def logs_of(file: LogFile, rows: Rows, like: Log | None = None, platform: str = "table") -> Iterator[Log]:
-    times = TimeColumn(lambda: (_written_time(cells) for _, cells in rows() if cells), file.options.date_order)
-    default = like or Log(file.channel, None, [])
-    for run in file.own_runs(_with_blank_times_settled(file, rows)):
-        yield from _logs_of_run(file, run, times, default, platform)
+def logs_of(file: LogFile, table: Table, like: Log | None = None, platform: str = "table") -> Iterator[Log]:
+    times = TimeColumn(lambda: map(_written_time, table.rows()), file.options.date_order)
+    default, blank_times = like or Log(file.channel, None, []), _BlankTimes(table, file.needs_times)
+    for run in file.own_runs(table.records()):
+        rows = ((line, blank_times.settled(table.cells_of(line, record))) for line, record in run)
+        yield from _logs_of_run(file, rows, times, default, platform)
 
 
-def _with_blank_times_settled(file: LogFile, rows: Rows) -> Iterator[tuple[int, Cells]]:
+class _BlankTimes:
     """A wholly blank column counts as absent. Where times are not needed, a row without one stays by its neighbour."""
 
-    @cache
-    def first_times() -> dict[str | None, str]:
-        times: dict[str | None, str] = {}
-        for _, cells in rows():
-            if cells.get("time", "").strip():
-                times.setdefault(cells.get("channel"), _written_time(cells))
-        return times
+    def __init__(self, table: Table, are_needed: bool) -> None:
+        self.table, self.are_needed = table, are_needed
+        self.latest: dict[str | None, Cells] = {}  # by channel, the last row that had a time
 
-    latest: dict[str | None, Cells] = {}
-    for line, cells in rows():
+    def settled(self, cells: Cells) -> Cells:
         channel = cells.get("channel")
         if cells.get("time", "").strip():
-            latest[channel] = cells
-        elif "time" in cells and not file.needs_times:
+            self.latest[channel] = cells
+        elif "time" in cells and not self.are_needed:
             del cells["time"]
-            cells[NEARBY_TIME] = _written_time(latest[channel]) if channel in latest else first_times().get(channel, "")
-        elif "time" in cells and not latest and not first_times():
+            cells[NEARBY_TIME] = _written_time(self.latest.get(channel) or self.first.get(channel, {}))
+        elif "time" in cells and not self.latest and not self.first:
             del cells["time"]
-        yield line, cells
+        return cells
+
+    @cached_property
+    def first(self) -> dict[str | None, Cells]:
+        first: dict[str | None, Cells] = {}
+        for cells in self.table.rows():
+            if cells.get("time", "").strip():
+                first.setdefault(cells.get("channel"), cells)
+        return first
 
 
 def _logs_of_run(
@@ -89,9 +104,8 @@ def _logs_of_run(
         instant = order.add(instant_of(time)) if day else None
         origin = Origin(instant, _reference(cells.get("id")), _reference(cells.get("reply_to")))
         addressee = _addressee(cells["addressee"]) if cells.get("addressee") else None
-        log.messages.append(
-            Message(line, clock_of(time) if "time" in cells else "", speaker, cells["text"], addressee, origin=origin)
-        )
+        clock = clock_of(time) if "time" in cells else ""
+        log.messages.append(Message(line, clock, speaker, cells["text"], addressee, None, log.day, False, origin))
     return map(order.oldest_first, days.rest())
 
 

@@ -35,6 +35,12 @@ def test_one_mention_gives_the_addressee_and_leaves_no_trace(typed, addressee, t
     assert understood(typed) == (addressee, text)
 
 
+def test_a_name_is_found_even_if_it_is_longer_in_lower_case():
+    said = [{"speaker": "İpek Su", "text": "merhaba"}, {"speaker": "bob", "text": "thanks @İpek Su"}]
+    log = write("chat.jsonl", [json.dumps({"time": "2020-01-05 10:00"} | one) for one in said])
+    assert previewed(log, "--include-private", keys=("addressee", "text"))[-1] == ("İpek Su", "thanks")
+
+
 @pytest.mark.parametrize(
     "typed",
     [
