@@ -1,8 +1,9 @@
 """Two ways to give a reply without writing one. They show what the measures of generation are worth."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
 from mars_corpus.errors import MarsError
 from mars_model.baselines.cosines import sums_of
@@ -25,6 +26,8 @@ def nearest(split: ScoredSplit, language: str) -> list[str]:
     The addressee's last message counts as much as the whole context. A language without training samples takes those of
     all the others.
     """
+    from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer  # it takes a second
+
     release, samples = split.release, split.samples[language]
     if split.name == "train":
         raise MarsError("`nearest` takes its replies from train. Score validation or test.")
@@ -45,7 +48,7 @@ def nearest(split: ScoredSplit, language: str) -> list[str]:
     return [replies[row] for row in np.concatenate(best).tolist()]
 
 
-def _word_counts(samples: Samples, words: CountVectorizer) -> tuple[sparse.csr_matrix, sparse.csr_matrix]:
+def _word_counts(samples: Samples, words: Any) -> tuple[sparse.csr_matrix, sparse.csr_matrix]:
     """Of each sample's context, and of its addressee's last message."""
     counts = words.transform(samples.inputs.texts)
     return sums_of(samples.inputs.context, counts), counts[_last_of_addressee(samples)]
