@@ -35,7 +35,12 @@ class TorchLayers(Layers):
 
     def array(self, values: np.ndarray) -> Tensor:
         tensor = self.weights.tensor(super().array(values))
-        return tensor.bfloat16() if torch.is_autocast_enabled(tensor.device.type) else tensor
+        device = tensor.device.type
+        return (
+            tensor.bfloat16()
+            if torch.amp.is_autocast_available(device) and torch.is_autocast_enabled(device)
+            else tensor
+        )
 
     def to_numpy(self, values: Tensor) -> np.ndarray:
         return values.detach().float().cpu().numpy()

@@ -17,7 +17,7 @@ FIRST_RANKER = {
     "message_dropout": 0.0,
 } | dict.fromkeys(("coverage", "letters", "relations", "second_network", "names", "focus"), False)
 FIRST_THREADS = {"meaning": 0, "hindsight": False}
-LATER_THREADS_WEIGHTS = {  # as for a model that knows no word pieces, and nothing of which links are recorded
+LATER_THREADS_WEIGHTS: Weights = {  # as for a model that knows no word pieces, and nothing of which links are recorded
     "lexicon.spellings": np.zeros(0, np.uint8),
     "lexicon.directions": np.zeros((1, 1), np.int8),
     "lexicon.weights": np.zeros(1, np.float16),

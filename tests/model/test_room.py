@@ -74,7 +74,8 @@ def test_the_selector_reads_a_bare_mention_as_an_address(selector):
 @pytest.mark.parametrize(
     ("nick", "part", "is_a_word"), [("fedora_fan", "fedora", True), ("zorblat_", "zorblat", False)]
 )
-def test_an_ordinary_word_in_a_nick_is_weak_evidence(selector, nick, part, is_a_word):
+def test_an_ordinary_word_in_a_nick_is_weak_evidence(nick, part, is_a_word):
+    selector = Selector.from_pretrained()
     context = [{"speaker": nick, "text": "good morning"}, *QUESTIONS]
     plain, naming = (
         shares(selector.predict({"context": context, "speaker": "dee", "responses": [f"try it on {word}"]}))[nick]

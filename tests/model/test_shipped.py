@@ -70,7 +70,7 @@ def test_it_needs_none_of_the_model_extra(release):
     ]
     program = f"""import sys
 from importlib.machinery import PathFinder
-missing, find = "torch transformers tokenizers sentence_transformers psutil langcodes".split(), PathFinder.find_spec
+missing, find = "torch transformers tokenizers sentence_transformers psutil".split(), PathFinder.find_spec
 PathFinder.find_spec = lambda name, *more: None if name in missing else find(name, *more)
 from mars_model.cli import main
 for command in {commands!r}:

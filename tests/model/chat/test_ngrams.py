@@ -4,7 +4,7 @@ from itertools import groupby
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mars_model.chat.ngrams import BASE, BITS, KINDS, LETTER_SIZES, MIX, SHAPE_SIZES, ngrams_of, shape_of
+from mars_model.chat.ngrams import BASE, BITS, KINDS, LETTER_SIZES, MIX, SHAPE_SIZES, ngrams_of
 
 
 def column(number):
@@ -21,6 +21,12 @@ def window_columns(text, sizes):
         column(sum(code * int(BASE) ** place for place, code in enumerate([*map(ord, one[::-1]), 1])))
         for one in windows
     }
+
+
+def shape_of(character):
+    if character.isalpha():
+        return "A" if character.isupper() else "e" if 0x7F < ord(character) < 0x250 else "a"
+    return "0" if character.isdigit() else character
 
 
 def plain_ngram_sets(text):
