@@ -12,22 +12,23 @@ from mars_corpus.release import Release
 from mars_model.models import MODELS
 from mars_model.models.devices import choose_device
 from mars_model.training.methods import Stage
-from mars_model.training.processes import Processes, workers_for
+from mars_model.training.processes import Processes, cores_left_to, workers_for
 from mars_model.training.selection import PreparedRelease, Selection
 from mars_model.training.trainer import Trainer
 
 STEPS, WARM_UP = 100, 5
 release, device = Release(sys.argv[1]), choose_device(sys.argv[2] if sys.argv[2:] else "cpu")
-processes = Processes(workers=workers_for(device))
 
 
 def speed(kind, data, settings):
+    processes = Processes(workers=workers_for(device, kind.cpu_workers))
     model = kind(data.embeddings, kind.Config()).to(device)
     trainer = Trainer(Selection(model, data, ("en",), settings), Stage("speed", ("en",)), settings, None, processes)
-    for number, step in enumerate(trainer.feeder(trainer.steps(0)[: WARM_UP + STEPS], 0).in_order()):
-        if number == WARM_UP:
-            start = time.perf_counter()
-        loss = trainer.step(step)
+    with cores_left_to(processes.workers):
+        for number, step in enumerate(trainer.feeder(trainer.steps(0)[: WARM_UP + STEPS], 0).in_order()):
+            if number == WARM_UP:
+                start = time.perf_counter()
+            loss = trainer.step(step)
     loss.item()
     return STEPS * settings.batch_size / (time.perf_counter() - start)
 

@@ -45,7 +45,7 @@ from mars_model.extras import require_torch
 @click.option("--unaddressed", type=click.IntRange(0), help="Messages for no one to add, per language and epoch.")
 @click.option("--bfloat16", is_flag=True, default=None, help="On a CPU too. It is faster only if that has AVX512-BF16.")
 @click.option("--accumulate", type=options.COUNT, help="Take each batch in this many parts, to need less memory.")
-@click.option("--workers", type=click.IntRange(0), help="Processes that prepare batches. [default: 4 for a GPU]")
+@click.option("--workers", type=click.IntRange(0), help="Processes that prepare batches. [default: up to 4]")
 @options.device
 def train(dataset: tuple[str, ...], out: Path, encoder_layers: int | None, **given: Any) -> None:
     """Train a model, or resume an interrupted run. docs/training.md lists each model's defaults."""

@@ -69,6 +69,7 @@ class Model(Network, ABC):
     """A model for addressee and response selection."""
 
     false_responses: ClassVar[int] = 9  # per training sample
+    cpu_workers: ClassVar[int] = 0  # processes that gather batches ahead, where that is a large part of a step
 
     @dataclass(frozen=True)
     class Config:

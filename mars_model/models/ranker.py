@@ -88,6 +88,7 @@ class Ranker(Ranking):
     """A text's meaning is the sum of its word pieces' frozen vectors, so it is quick on a CPU."""
 
     embeddings: Vectors
+    cpu_workers = 1
     settings = Settings(
         batch_size=64,
         learning_rate=4e-3,

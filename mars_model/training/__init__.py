@@ -16,7 +16,7 @@ from mars_model.models.memory import SMALLER_MODEL, SMALLER_STEPS, explaining_me
 from mars_model.models.settings import Settings
 from mars_model.store import RUN, StoredModel
 from mars_model.training.methods import Stage, plan_stages
-from mars_model.training.processes import joined_processes
+from mars_model.training.processes import cores_left_to, joined_processes, workers_for
 from mars_model.training.recipes import Recipe, train_recipe
 from mars_model.training.selection import PreparedRelease
 
@@ -72,7 +72,9 @@ def train(
     data = PreparedRelease(release, opened, context, more)
     stages = [replace(stage, sources=(*stage.sources, *data.more)) for stage in stages]
     recipe = Recipe(model, method, stages, replace(kind.settings, **settings), architecture or {}, init)
+    workers = workers_for(chosen_device, kind.cpu_workers) if workers is None else workers
     with (
+        cores_left_to(workers),
         joined_processes(chosen_device, accumulate, workers) as processes,
         explaining_memory(f"{SMALLER_STEPS} {SMALLER_MODEL}" if kind.settings.encoder_rate else SMALLER_STEPS),
     ):

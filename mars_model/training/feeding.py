@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 from torch.utils.data import DataLoader, Dataset
 
 from mars_model.training.batches import Batch, Step
@@ -54,7 +55,12 @@ class Feeder(Dataset[ReadyStep]):
     def in_order(self) -> Iterable[ReadyStep]:
         if self.processes.workers:
             os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # or each worker prints a warning
-        return DataLoader(self, batch_size=None, num_workers=self.processes.workers, collate_fn=_unchanged)
+        workers = self.processes.workers
+        return DataLoader(self, None, num_workers=workers, collate_fn=_unchanged, worker_init_fn=_keep_to_one_core)
+
+
+def _keep_to_one_core(_worker: int) -> None:
+    threadpool_limits(1)
 
 
 def _unchanged(step: Any) -> Any:

@@ -3,6 +3,7 @@
 Each process and round takes a part of every batch, so the method stays the same.
 """
 
+import multiprocessing
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -52,15 +53,27 @@ class Processes:
 ALONE = Processes()
 
 
-def workers_for(device: torch.device) -> int:
-    """Only a GPU gets any by default, since on a CPU they would take its cores from torch."""
+def workers_for(device: torch.device, on_cpu: int) -> int:
+    """A CPU gets them only where processes are forked, since a script must be written to be started afresh."""
+    if device.type == "cpu":
+        return min(on_cpu, torch.get_num_threads() - 1) if multiprocessing.get_all_start_methods()[0] == "fork" else 0
     spare_cores = (os.cpu_count() or 1) // int(os.environ.get("LOCAL_WORLD_SIZE", 1)) - 1
-    return 0 if device.type == "cpu" else max(min(spare_cores, MOST_WORKERS), 0)
+    return max(min(spare_cores, MOST_WORKERS), 0)
 
 
 @contextmanager
-def joined_processes(device: torch.device, rounds: int, workers: int | None) -> Iterator[Processes]:
-    workers = workers_for(device) if workers is None else workers
+def cores_left_to(workers: int) -> Iterator[None]:
+    """Torch's threads wait for each other, so none may share its core with a worker."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(max(threads - workers, 1))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+@contextmanager
+def joined_processes(device: torch.device, rounds: int, workers: int) -> Iterator[Processes]:
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield Processes(rounds=rounds, workers=workers)
         return
