@@ -26,6 +26,10 @@ class Pieces:
         self._numbers = dict(zip(spellings.tobytes().decode().split("\n"), range(len(weights)), strict=True))
         self._of_word = lru_cache(maxsize=2**15)(self._cut)
 
+    def __reduce__(self) -> tuple[type, tuple[np.ndarray, ...]]:
+        """For worker processes, which cannot be sent its cache."""
+        return Pieces, tuple(self.arrays.values())
+
     @classmethod
     def reduced(cls, spellings: Sequence[str], vectors: np.ndarray) -> "Pieces":
         """From a vocabulary, the commonest first. A vector's length says how much its piece counts in a text."""

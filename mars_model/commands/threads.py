@@ -18,6 +18,7 @@ from mars_model.commands import options
 @click.option("--channel", help="Only this one. [default: all]")
 @click.option("--participant", "participants", multiple=True, metavar="NAME", help="Can be addressed before speaking.")
 @reading_options
+@click.option("--workers", type=click.IntRange(1, 256), help="Processes. [default: the cores, at most 8]")
 def threads(
     log: Path,
     model: str | None,
@@ -27,18 +28,20 @@ def threads(
     html: Path | None,
     channel: str | None,
     participants: tuple[str, ...],
+    workers: int | None,
     **reading: Any,
 ) -> None:
     """Sort LOG into conversations, and say whom each message is for. Needs no torch and no download."""
-    from mars_corpus.support.workers import spare_pandas
+    from mars_corpus.support.workers import default_workers, spare_pandas
     from mars_model.threads.logs import Outputs, open_threads
     from mars_model.threads.transcript import terminal_lines
 
     outputs = Outputs(out, conversations, html)
     outputs.check(log)
     spare_pandas()
+    workers = workers or default_workers()
     with open_threads(
-        log, build_options(reading), channel=channel, model=model, participants=participants, live=live
+        log, build_options(reading), channel=channel, model=model, participants=participants, live=live, workers=workers
     ) as threaded:
         if outputs.paths:
             threaded.write(outputs)

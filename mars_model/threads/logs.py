@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from math import ceil
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,9 +13,11 @@ from mars_corpus.errors import MarsError
 from mars_corpus.options import BuildOptions
 from mars_corpus.support.console import progress
 from mars_corpus.support.files import check_distinct, check_replaceable, write_text, written_aside
+from mars_corpus.support.workers import Workers
 from mars_model.threader import Threader
 from mars_model.threads import page
 from mars_model.threads.conversations import SIGNATURE, Conversation, conversations_of
+from mars_model.threads.stretches import STRETCH
 from mars_model.threads.transcript import Entry, entries_of
 
 Record = TypeVar("Record", Entry, Conversation)
@@ -79,12 +82,15 @@ def open_threads(
     model: str | Path | None = None,
     participants: Sequence[str] = (),
     live: bool = False,
+    workers: int = 1,
 ) -> Iterator[ThreadedLog]:
     """Of anything that `build` reads. `options` say how it is read, and the rest are those of `mars-model threads`."""
     threader = Threader.from_pretrained(model)
     with open_chats(log, options, for_own_use=True) as chats:
         channels = [chats.channel_named(channel)] if channel else list(chats.formats)
-        yield ThreadedLog(Path(log), chats, channels, entries_of(threader.model, chats, channels, participants, live))
+        stretches = ceil(sum(map(chats.most_messages, channels)) / STRETCH)
+        with Workers(min(workers, stretches), threader.model) as pool:
+            yield ThreadedLog(Path(log), chats, channels, entries_of(pool, chats, channels, participants, live))
 
 
 def read_conversations(log: str | Path, options: BuildOptions | None = None, **more: Any) -> Iterator[dict[str, Any]]:

@@ -10,9 +10,11 @@ import click
 from mars_corpus.chats import Chats
 from mars_corpus.messages import Message
 from mars_corpus.support.console import printable, shortened
-from mars_model.chat.reader import ChatReader, Earlier
+from mars_corpus.support.workers import Workers
+from mars_model.chat.reader import ChatReader
+from mars_model.chat.turns import REMEMBERED, Turn
 from mars_model.networks.links.answers import Answer, Answers
-from mars_model.networks.links.model import ThreadsModel
+from mars_model.threads.stretches import odds_of_chats
 
 COLOURS = ("cyan", "green", "yellow", "magenta", "blue", "red", "bright_cyan", "bright_green", "bright_magenta")
 NAMES_WIDTH = 26
@@ -24,7 +26,7 @@ class Entry(NamedTuple):
     channel: str
     message: Message
     answer: Answer
-    parent: Earlier | None
+    parent: Message | None
 
     def as_record(self) -> dict[str, Any]:
         answer, parent = self.answer, self.parent
@@ -43,22 +45,42 @@ class Entry(NamedTuple):
         }
 
 
+class Said(NamedTuple):
+    channel: str
+    message: Message
+    turn: Turn
+
+
 def entries_of(
-    model: ThreadsModel, chats: Chats, channels: Iterable[str], participants: Sequence[str] = (), live: bool = False
+    pool: Workers, chats: Chats, channels: Iterable[str], participants: Sequence[str] = (), live: bool = False
 ) -> Iterator[Entry]:
-    """Each channel is one chat, over all its days. Messages and threads are numbered on from the channel before."""
-    positions = threads = 0
-    for channel in channels:
-        reader, answers, first_position, first_thread = ChatReader(participants), Answers(), positions, threads
-        read, ahead = tee((message, reader.read(message, aliases)) for message, aliases in chats.as_typed(channel))
-        for (message, turn), odds in zip(read, model.odds((turn for _, turn in ahead), live), strict=True):
-            answer, parent = answers.add(turn, odds), None
+    """Each channel is one chat, over all its days. Messages and threads are numbered on from the channel before.
+
+    The workers of `pool` share the model.
+    """
+    read, ahead = tee(said for channel in channels for said in _read(chats, channel, participants))
+    turns = (map(attrgetter("turn"), chat) for _, chat in groupby(ahead, attrgetter("channel")))
+    odds = odds_of_chats(pool, turns, live)
+    position = threads = 0
+    for channel, chat in groupby(read, attrgetter("channel")):
+        answers, first_position, first_thread = Answers(), position, threads
+        earlier: dict[int, Message] = {}  # by position
+        for (_, message, turn), its_odds in zip(chat, odds, strict=False):
+            answer, parent = answers.add(turn, its_odds), None
             if answer.reply_to is not None:
-                parent = reader.earlier.get(answer.reply_to)
+                parent = earlier[first_position + answer.reply_to]
                 answer = answer._replace(reply_to=first_position + answer.reply_to)
             answer = answer._replace(thread=first_thread + answer.thread)
-            yield Entry(positions, channel, message, answer, parent)
-            positions, threads = positions + 1, max(threads, answer.thread + 1)
+            yield Entry(position, channel, message, answer, parent)
+            earlier[position] = message
+            earlier.pop(position - REMEMBERED, None)
+            position, threads = position + 1, max(threads, answer.thread + 1)
+
+
+def _read(chats: Chats, channel: str, participants: Sequence[str]) -> Iterator[Said]:
+    reader = ChatReader(participants)
+    for message, aliases in chats.as_typed(channel):
+        yield Said(channel, message, reader.read(message, aliases))
 
 
 def terminal_lines(entries: Iterable[Entry]) -> Iterator[str]:

@@ -1,0 +1,43 @@
+"""Reading long chats on all cores. A message's odds depend only on those near it, so a chat can be cut anywhere."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from math import ceil
+from typing import NamedTuple
+
+from threadpoolctl import threadpool_limits
+
+from mars_corpus.support.workers import Workers
+from mars_model.chat.turns import Turn
+from mars_model.networks.links.answers import Odds
+from mars_model.networks.links.features import WINDOW
+from mars_model.networks.links.model import AT_ONCE, ThreadsModel
+
+STRETCH = 50 * AT_ONCE  # messages. Cuts fall between the parts that are read at once, so even the rounding is the same.
+
+
+class Stretch(NamedTuple):
+    turns: list[Turn]  # its own, and those on each side that bear on them
+    start: int  # of its own
+    live: bool
+
+
+def odds_of_chats(pool: Workers, chats: Iterable[Iterable[Turn]], live: bool) -> Iterator[Odds]:
+    """For each turn in order, what `ThreadsModel.odds` gives. The pool's workers share the model."""
+    reach = pool.shared.config.rounds * WINDOW  # each round looks one window further back
+    lead_in = ceil(reach / AT_ONCE) * AT_ONCE
+    stretches = (stretch for turns in chats for stretch in _cut(iter(turns), lead_in, live))
+    for odds in pool.map(_odds, stretches):
+        yield from odds
+
+
+def _cut(remaining: Iterator[Turn], lead_in: int, live: bool) -> Iterator[Stretch]:
+    turns, start = list(islice(remaining, STRETCH + AT_ONCE)), 0
+    while len(turns) > start:
+        yield Stretch(turns, start, live)
+        turns, start = turns[start + STRETCH - lead_in :] + list(islice(remaining, STRETCH)), lead_in
+
+
+def _odds(model: ThreadsModel, stretch: Stretch) -> list[Odds]:
+    with threadpool_limits(1):
+        return list(islice(model.odds(stretch.turns, stretch.live), stretch.start, stretch.start + STRETCH))
