@@ -14,8 +14,15 @@ for split in train dev; do  # each table goes beside our model-labelled links fo
   mkdir -p "labelled-replies/$split"
   cp "$replies/$split"/*.jsonl "$here/links/$split"/*.annotation.txt "labelled-replies/$split"
 done
-mars-model train-threads "$links/train" labelled-replies/train m-ars-hard-50 gitter-hard-50 "$here/bot-chats/train" \
-  --validation "$links/dev" --validation labelled-replies/dev --validation "$here/bot-chats/dev" \
-  --from-scratch --out threads-model "$@"
+written=$here/bot-chats
+train() {  # on the real chats, and on whatever else is given
+  mars-model train-threads "$links/train" labelled-replies/train m-ars-hard-50 gitter-hard-50 \
+    --validation "$links/dev" --validation labelled-replies/dev --validation "$written/tricky/dev" "$@"
+}
+train "$written/tricky/train" --from-scratch --out first-stage "$@"
+# Everyday talk with a bot comes last, so that the model's habits are those of such talk. The IRC logs count twice.
+python "$here/vary_chats.py" "$written/everyday/train" "$written/tricky/train" > varied.chats.txt
+train "$links/train" "$written/everyday/train" varied.chats.txt --validation "$written/everyday/dev" \
+  --init first-stage --max-epochs 1 --out threads-model "$@"
 grep -q "^## Sources" threads-model/README.md || cat "$here/threads_sources.md" >> threads-model/README.md
 echo "To ship it, copy the files of threads-model into mars_model/shipped/threads."

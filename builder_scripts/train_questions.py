@@ -155,7 +155,7 @@ def main(channels: dict[str, list[Said]], out: Path) -> None:
     weak = []
     for said in channels.values():
         weak += weak_examples(said[:MOST_OF_A_CHANNEL])
-    for path in sorted(HERE.glob("bot-chats/train/*.txt")):
+    for path in sorted(HERE.glob("bot-chats/tricky/train/*.txt")):
         for chat in read_written(path):
             weak += WRITTEN_CHAT_COPIES * list(weak_examples([Said("", "", turn.text) for turn in chat.turns]))
     true = true_examples(channels)

@@ -56,10 +56,10 @@ RECORDING_FEATURES = (
 class LinksNetwork(Network):
     settings = Settings(
         batch_size=1,
-        learning_rate=3e-3,
+        learning_rate=2e-3,
         transfer_rate=3e-4,
         weight_decay=0.05,
-        max_epochs=8,
+        max_epochs=16,
         patience=16,
         neighbours=1,
         anneal=True,
