@@ -20,12 +20,14 @@ from mars_model.models.devices import choose_device
 from mars_model.networks.links.lexicon import Lexicon
 from mars_model.networks.links.model import ThreadsModel
 from mars_model.networks.links.network import Config
+from mars_model.networks.links.wording import WEIGHTS
 from mars_model.store import THREADS, StoredModel, weights_digest
 from mars_model.store.documents import TrainingDocuments
 from mars_model.threads.labels import LabelledChat
 from mars_model.threads.scoring import answers_to_earlier_speakers, read_chats, true_links
 from mars_model.threads.sources import is_release, read_labelled
 from mars_model.threads.task import Linking, LinksNetwork
+from mars_model.threads.wording import fitted_wording
 from mars_model.training.folders import claimed, train_stages
 from mars_model.training.methods import Stage
 
@@ -73,8 +75,12 @@ def train_threads(
         history = train_stages(out, config, [stage], lambda _: task)
         earlier_temperature = start.config["temperature"] if start else 1
         config["temperature"] = _temperature(network.as_model(), held_out) or earlier_temperature
+        weights = network.arrays() | network.lexicon.arrays
+        if start and WEIGHTS in start.weights:
+            weights[WEIGHTS] = start.weights[WEIGHTS]
+        weights |= fitted_wording(ThreadsModel(config, weights), train)
         documents = (start.documents if start else TrainingDocuments()).adding(chat.hashes for chat in train)
-        StoredModel(THREADS, config, network.arrays() | network.lexicon.arrays, history, documents).save(out)
+        StoredModel(THREADS, config, weights, history, documents).save(out)
     return out
 
 

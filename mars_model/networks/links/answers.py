@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from math import exp
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ class Odds(NamedTuple):
 
     links: np.ndarray  # the probability of starting a thread, then of replying to each message, the latest first
     redirections: dict[str | None, float]  # of being for a person, or the room, whatever it replies to
+    leaning: float = 0  # is added to the log odds of being for the bot
 
 
 class Answer(NamedTuple):
@@ -82,6 +84,8 @@ class Answers:
             addressees = defaultdict(float, {name: as_linked * share for name, share in addressees.items()})
             for name, share in odds.redirections.items():
                 addressees[name if name != turn.speaker else None] += share
+            if turn.bot in addressees:
+                addressees[turn.bot] *= exp(odds.leaning)
 
         best = max(links, key=lambda number: (threads[thread_of[number]], links[number]))
         total, ranked = sum(addressees.values()), sorted(addressees.items(), key=lambda pair: -pair[1])

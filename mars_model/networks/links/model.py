@@ -14,6 +14,7 @@ from mars_model.networks.links.hindsight import with_hindsight
 from mars_model.networks.links.lexicon import Lexicon
 from mars_model.networks.links.messages import describe
 from mars_model.networks.links.network import Config, Memory, Reading, fill_calls, message_vectors, no_links, read_turns
+from mars_model.networks.links.wording import Wording
 
 AT_ONCE = 48  # messages
 
@@ -22,6 +23,7 @@ class ThreadsModel:
     def __init__(self, config: Mapping[str, Any], weights: Mapping[str, np.ndarray]) -> None:
         self.config, self.temperature = Config(**config["architecture"]), config.get("temperature", 1.0)
         self.lexicon = Lexicon(weights)
+        self.wording = Wording(weights, self.lexicon.pieces)
         self.layers = Layers.of({name: one for name, one in weights.items() if name not in self.lexicon.arrays})
         padding, messages = describe([PADDING], self.lexicon)
         vectors = message_vectors(self.layers, self.config, messages).repeat(WINDOW, 0)
@@ -42,7 +44,10 @@ class ThreadsModel:
             part = following
 
     def odds_in(self, reading: Reading, logits: np.ndarray) -> list[Odds]:
-        return list(map(Odds, self.layers.softmax(logits.astype(float) / self.temperature), reading.redirections))
+        links = self.layers.softmax(logits.astype(float) / self.temperature)
+        follow_the_bot = reading.pairs.features["they_are_the_bot"][:, 1]
+        leanings = map(self.wording.leaning, [message.turn for message in reading.messages], follow_the_bot)
+        return list(map(Odds, links, reading.redirections, leanings))
 
 
 class LinkReader:

@@ -46,6 +46,7 @@ class Memory(NamedTuple):
 
 
 class Reading(NamedTuple):
+    messages: list[Described]  # the new ones
     pairs: Pairs
     choices: Array  # [N, K, width]
     relations: list[Array]  # [N, K, K] among the choices, in the last round
@@ -116,7 +117,7 @@ def read_turns(
         shares = layers.to_numpy(layers.softmax(turning)).tolist()
         for redirected, (_, to_room, to_bot) in zip(redirections, shares, strict=True):
             redirected |= {None: to_room, bot: to_bot}
-    reading = Reading(pairs, choices, relations, rounds, links, calls, turning, redirections)
+    reading = Reading(described, pairs, choices, relations, rounds, links, calls, turning, redirections)
     return reading, Memory(window, vectors[-WINDOW:], np.array([links[-WINDOW:] for links in kept_links]))
 
 

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from mars_model import Threader
 from mars_model.store import WEIGHTS
 from mars_model.threads import training
 from mars_model.training import folders, trainer
@@ -88,3 +89,21 @@ def test_data_without_usable_labels_is_refused(name, content, cause):
     write_annotated(".", [0])
     assert cause in refuses("mars-model", "train-threads", write(name, content), "--out", "ours")
     assert not Path("ours").exists()
+
+
+def test_a_few_written_chats_teach_a_wording_and_other_data_keeps_it():
+    def probability(model):
+        room = Threader.from_pretrained(model).room(bot="Nova")
+        room.add({"speaker": "bob", "text": "the train was late again"})
+        return room.add({"speaker": "ann", "text": "zorp blick 77"})["bot_probability"]
+
+    chats = (
+        f"# en|Nova|\n0|bob|0|-|morning all\n9|ann|0|Nova|zorp blick {n}\n12|Nova|1|ann|Done.\n20|bob|1|-|tea?"
+        for n in range(20)
+    )
+    succeeds("mars-model", "train-threads", write("ours.chats.txt", list(chats)), "--max-steps", 1, "--out", "taught")
+    assert probability(None) < 0.5 < probability("taught")
+
+    data = write_annotated("annotated", range(2))
+    succeeds("mars-model", "train-threads", data, "--init", "taught", "--max-steps", 1, "--out", "further")
+    assert probability("further") > 0.5
