@@ -5,22 +5,14 @@ python -m benchmarks.build_scale LOGS WORK_FOLDER
 WORK_FOLDER must not exist. It keeps the ten-times archive and its release.
 """
 
-import re
 import sys
 import time
 from pathlib import Path
 
 from benchmarks.measure import command, seconds_and_megabytes
+from benchmarks.real_text import copy_logs
 from mars_corpus.build import build
-from tests.support.logs import tree, write, write_day
-
-
-def copy_changed(logs, into, years_later, pattern="*/*/*/*.txt"):
-    """Every message gains a mark, so that no text or document repeats."""
-    for path in logs.glob(pattern):
-        year, *rest = path.relative_to(logs).parts
-        changed = re.sub(rb"(?m)^(\[.{5}\] <[^>\n]+> .*\S)$", rb"\1 %d" % years_later, path.read_bytes())
-        write(into.joinpath(str(int(year) + years_later), *rest), changed)
+from tests.support.logs import tree, write_day
 
 
 def measured(logs, out):
@@ -30,12 +22,12 @@ def measured(logs, out):
 logs, work = map(Path, sys.argv[1:])
 work.mkdir()
 for years in range(10):
-    copy_changed(logs, work / "logs", years)
+    copy_logs(logs, work / "logs", years)
 (one, one_memory), (ten, ten_memory) = measured(logs, work / "one"), measured(work / "logs", work / "ten")
 print(f"once: {one:.1f} s, {one_memory:.0f} MB. Ten times: {ten:.1f} s, {ten_memory:.0f} MB")
 print(f"ratios: time {ten / one:.1f}, memory {ten_memory / one_memory:.2f}")
 
-copy_changed(logs, work / "logs", 10, "*/*/02/*.txt")
+copy_logs(logs, work / "logs", 10, "*/*/02/*.txt")
 (again, _), (cold, _) = measured(work / "logs", work / "ten"), measured(work / "logs", work / "cold")
 same = tree(work / "ten") == tree(work / "cold")
 print(f"one more day: {again:.1f} s, cold {cold:.1f} s, ratio {again / cold:.2f}, same bytes: {same}")

@@ -5,7 +5,6 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
-from statistics import median
 
 import psutil
 
@@ -20,14 +19,10 @@ def seconds(line):
     return time.perf_counter() - start
 
 
-def median_seconds(line, times=3, before=lambda: None):
-    return median((before(), seconds(line))[1] for _ in range(times))
-
-
-def seconds_and_megabytes(line):
+def seconds_and_megabytes(line, **options):
     """Peak of the summed resident sizes, so pages that workers share count once for each."""
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen(line, stdout=subprocess.DEVNULL)
+    process = psutil.Popen(line, stdout=subprocess.DEVNULL, **options)
     while process.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, sum(one.memory_info().rss for one in (process, *process.children(recursive=True))))
