@@ -81,7 +81,7 @@ def test_talk_about_the_bot_is_not_for_it(threader, bot, text):
     ("speaker", "text", "is_for_bot"),
     [
         ("ann", "and what about tomorrow?", True),
-        ("bob", "can you check Sunday as well?", True),
+        ("bob", "what about Sunday?", True),
         ("ann", "ok guys, who is coming with me?", False),
         ("bob", "lol we never have any luck", False),
     ],
@@ -94,6 +94,14 @@ def test_after_the_bots_answer(threader, speaker, text, is_for_bot):
         (speaker, text),
     ]
     assert last_answer(threader, chat)["for_bot"] == is_for_bot
+
+
+def test_a_long_exchange_with_the_bot_goes_on(threader):
+    chat = [*BEFORE, ("ann", "Jarvis, will it rain today?"), ("Jarvis", "Yes, from about three o'clock.")]
+    for day in ("Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"):
+        chat.append(("ann", f"and on {day}?"))
+        assert last_answer(threader, chat)["for_bot"]
+        chat.append(("Jarvis", f"{day} will be dry and mild."))
 
 
 def test_only_a_room_with_a_bot_has_its_keys(threader):
