@@ -44,7 +44,7 @@ def jobs(inputs):
     formats = {"JSON Lines": real_text.jsonl, "CSV": real_text.table, "Telegram": real_text.telegram}
     formats |= {"Discord": real_text.discord, "Slack": real_text.slack, "Matrix": real_text.matrix}
     formats |= {"WhatsApp": real_text.whatsapp}
-    train = "model train --dataset {release} --out {out}/run"
+    train = "model train --dataset {release} --out {out}/run --max-epochs 1"
     return {
         "build, the month": Job(build, lambda _: inputs.logs, "parse", (LARGE,)),
         "build, IRC": Job(build, inputs.days, "parse"),
@@ -58,8 +58,7 @@ def jobs(inputs):
         "report": Job("model report partner tfidf --dataset {release} --html {out}/report.html", inputs.days, "parse"),
         "predict": Job("model predict {input} --as ubottu", inputs.channel, "parse"),
         "threads": Job("model threads {input} --out {out}/threads.jsonl", inputs.channel, "products"),
-        "train ranker": Job(f"{train} --max-epochs 1", inputs.days, "products", (SMALL,)),
-        "train dynamic": Job(f"{train} --max-epochs 1 --model dynamic", inputs.days, "products", (SMALL,)),
+        "train ranker": Job(train, inputs.days, "products", (SMALL,)),
     }
 
 
