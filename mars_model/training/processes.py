@@ -54,9 +54,10 @@ ALONE = Processes()
 
 
 def workers_for(device: torch.device, on_cpu: int) -> int:
-    """A CPU gets them only where processes are forked, since a script must be written to be started afresh."""
+    """A CPU gets them only where any script can start them: by forking, and not in a pool's own worker."""
     if device.type == "cpu":
-        return min(on_cpu, torch.get_num_threads() - 1) if multiprocessing.get_all_start_methods()[0] == "fork" else 0
+        can_fork = multiprocessing.get_all_start_methods()[0] == "fork" and not multiprocessing.current_process().daemon
+        return min(on_cpu, torch.get_num_threads() - 1) if can_fork else 0
     spare_cores = (os.cpu_count() or 1) // int(os.environ.get("LOCAL_WORLD_SIZE", 1)) - 1
     return max(min(spare_cores, MOST_WORKERS), 0)
 
