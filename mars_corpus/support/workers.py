@@ -77,7 +77,7 @@ def _start(shared: Any) -> None:
     for number in ENDING_SIGNALS:
         if callable(signal.getsignal(number)):  # the command's handler, which only its own process needs
             signal.signal(number, signal.SIG_DFL)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    end_with_parent()
     spare_pandas()
 
 
@@ -94,10 +94,15 @@ class _WithoutPandas:
             raise ModuleNotFoundError(name)
 
 
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def end_with_parent() -> None:
+    """For a worker, which would otherwise wait for ever if the command is killed."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _call(function: Callable[[Any, Any], Result], task: Any) -> Result:

@@ -9,6 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 from torch.utils.data import DataLoader, Dataset
 
+from mars_corpus.support.workers import end_with_parent
 from mars_model.training.batches import Batch, Step
 from mars_model.training.processes import Processes
 
@@ -56,11 +57,12 @@ class Feeder(Dataset[ReadyStep]):
         if self.processes.workers:
             os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # or each worker prints a warning
         workers = self.processes.workers
-        return DataLoader(self, None, num_workers=workers, collate_fn=_unchanged, worker_init_fn=_keep_to_one_core)
+        return DataLoader(self, None, num_workers=workers, collate_fn=_unchanged, worker_init_fn=_start_worker)
 
 
-def _keep_to_one_core(_worker: int) -> None:
+def _start_worker(_number: int) -> None:
     threadpool_limits(1)
+    end_with_parent()
 
 
 def _unchanged(step: Any) -> Any:

@@ -156,7 +156,8 @@ def test_a_killed_command_resumes_even_from_a_truncated_checkpoint(release, hard
         "--dataset",
         release.folder,
     )
-    with started(*line, "--out", "run") as process:
+    workers = int(how == signal.SIGKILL)  # one that outlived the command would keep its stderr open
+    with started(*line, "--out", "run", "--workers", workers) as process:
         wait_for(Path("run", store.CHECKPOINT).exists)
         process.send_signal(how)
         assert "Traceback" not in process.communicate(timeout=60)[1]
