@@ -81,8 +81,7 @@ class Inputs:
 
     def export(self, write, size):
         folder = self.scratch / "export"
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
+        _empty(folder)
         return write(folder, real_text.rows_of(self.table, size * ROWS))
 
     def _release(self, checkout, logs):

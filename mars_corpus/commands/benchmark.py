@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from mars_corpus.support.commandline import FILE
+from mars_corpus.support.commandline import FILE, workers_option
 from mars_corpus.support.console import print_table
 
 
@@ -17,7 +17,7 @@ from mars_corpus.support.console import print_table
 @click.option("--exclude-nicks", type=FILE, help="As for `build`. The samples are then no longer the official ones.")
 @click.option("--base-url", metavar="URL", help="A mirror to crawl. [default: https://irclogs.ubuntu.com/]")
 @click.option("--delay", type=click.FloatRange(0, 3600), help="Seconds between the crawl's requests. [default: 0.25]")
-@click.option("--workers", type=click.IntRange(1, 256), help="Processes. [default: the cores, at most 8]")
+@workers_option
 def benchmark(name: str | None, exclude_nicks: Path | None, **given: Any) -> None:
     """Build the benchmark NAME from LOGS, and check its fingerprint. Without a name, list the benchmarks.
 

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from mars_corpus.commands.reading import build_options, reading_options
-from mars_corpus.support.commandline import FILE, comma_list
+from mars_corpus.support.commandline import FILE, comma_list, workers_option
 
 
 def _shares(_ctx: click.Context, _param: click.Parameter, value: str | None) -> tuple[float, ...] | None:
@@ -42,7 +42,7 @@ def _shares(_ctx: click.Context, _param: click.Parameter, value: str | None) -> 
 @click.option("--title", help="Of the dataset's card.")
 @click.option("--credit", help="For the card: where the logs come from, in Markdown.")
 @click.option("--license", "--licence", "license", help="For the card, such as cc-by-4.0, mit or public-domain.")
-@click.option("--workers", type=click.IntRange(1, 256), help="Processes. [default: the cores, at most 8]")
+@workers_option
 def build(logs: Path, out: Path, workers: int | None, **given: Any) -> None:
     """Turn a folder, file or zip of chat logs into a release."""
     from mars_corpus import build as library

@@ -16,6 +16,9 @@ from mars_corpus.errors import MarsError
 from mars_corpus.support.console import printable
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+workers_option = click.option(
+    "--workers", type=click.IntRange(1, 256), help="Processes. [default: the cores, at most 8]"
+)
 REMEDIES = {
     errno.ENOSPC: "Free some disk space and run the same command again.",
     errno.EDQUOT: "Free some disk space and run the same command again.",

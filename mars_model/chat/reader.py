@@ -23,8 +23,6 @@ class Earlier(NamedTuple):
 
     key: str | int  # its id, or else its line
     speaker: str
-    line: int
-    day: str | None
 
 
 class ChatReader:
@@ -81,7 +79,7 @@ class ChatReader:
             second=instant if instant and instant % 60 and message.day else nan,
             bot=self.bot,
         )
-        self._remember(Earlier(message.origin.id or message.line, speaker, message.line, message.day))
+        self._remember(Earlier(message.origin.id or message.line, speaker))
         return self.with_text(turn, message.text)
 
     def with_text(self, turn: Turn, said: str) -> Turn:
@@ -111,7 +109,7 @@ class ChatReader:
         for name in state["met"]:
             reader.chat.meet(name)
         for key, place in state["earlier"]:
-            reader._remember(Earlier(key, state["speakers"][place], reader.count, None))
+            reader._remember(Earlier(key, state["speakers"][place]))
         reader._forms = OrderedDict((name, all_forms_of(name, name)) for name in state["latest"])
         return reader
 

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from mars_corpus.commands.reading import build_options, reading_options
+from mars_corpus.support.commandline import workers_option
 from mars_corpus.support.console import note
 from mars_model.commands import options
 
@@ -18,7 +19,7 @@ from mars_model.commands import options
 @click.option("--channel", help="Only this one. [default: all]")
 @click.option("--participant", "participants", multiple=True, metavar="NAME", help="Can be addressed before speaking.")
 @reading_options
-@click.option("--workers", type=click.IntRange(1, 256), help="Processes. [default: the cores, at most 8]")
+@workers_option
 def threads(
     log: Path,
     model: str | None,

@@ -61,7 +61,7 @@ class LabelledChat:
                 found.setdefault(at, {turn.addressee} if turn.addressee else people)
         return found
 
-    @property
+    @cached_property
     def hashes(self) -> np.ndarray:
         """Checksums of how its days start, by which a model knows the chats that it was trained on."""
         days = groupby(self.turns, lambda turn: (turn.clock or 0) // MINUTES_A_DAY)

@@ -50,6 +50,7 @@ class ThreadedLog:
     path: Path
     chats: Chats
     channels: list[str]
+    most_messages: int
     entries: Iterator[Entry]  # can be read once
 
     def notes(self) -> Iterable[str]:
@@ -57,7 +58,7 @@ class ThreadedLog:
         return self.chats.account.notes() if self.channels else [f"{self.path} has no messages."]
 
     def write(self, outputs: Outputs) -> None:
-        total = sum(map(self.chats.most_messages, self.channels))
+        total = self.most_messages
         if outputs.html and total > page.MOST_MESSAGES:
             raise MarsError(
                 f"{self.path} has {total:,} messages, over a page's limit of {page.MOST_MESSAGES:,}. "
@@ -88,9 +89,9 @@ def open_threads(
     threader = Threader.from_pretrained(model)
     with open_chats(log, options, for_own_use=True) as chats:
         channels = [chats.channel_named(channel)] if channel else list(chats.formats)
-        stretches = ceil(sum(map(chats.most_messages, channels)) / STRETCH)
-        with Workers(min(workers, stretches), threader.model) as pool:
-            yield ThreadedLog(Path(log), chats, channels, entries_of(pool, chats, channels, participants, live))
+        total = sum(map(chats.most_messages, channels))
+        with Workers(min(workers, ceil(total / STRETCH)), threader.model) as pool:
+            yield ThreadedLog(Path(log), chats, channels, total, entries_of(pool, chats, channels, participants, live))
 
 
 def read_conversations(log: str | Path, options: BuildOptions | None = None, **more: Any) -> Iterator[dict[str, Any]]:

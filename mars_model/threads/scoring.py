@@ -11,7 +11,7 @@ import numpy as np
 
 from mars_model.chat.inputs import spread
 from mars_model.chat.turns import Turn
-from mars_model.networks.links.answers import NEGLIGIBLE, Answer, Answers, Odds
+from mars_model.networks.links.answers import NEGLIGIBLE, SURE, Answer, Answers, Odds
 from mars_model.networks.links.features import WINDOW
 from mars_model.networks.links.model import LinkReader, ThreadsModel
 from mars_model.threads import rules
@@ -20,7 +20,7 @@ from mars_model.threads.measures import link_measures
 from mars_model.threads.others import Parents
 
 MOST_HIDDEN = 1_000  # addresses of each language, evenly spread
-BINS, FOLDS, SURE = 10, 3, 0.7
+BINS, FOLDS = 10, 3
 Figures = dict[str, Any]
 Others = Mapping[str, Sequence[Parents]]  # by system: its links in each annotated chat
 

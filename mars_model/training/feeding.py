@@ -54,9 +54,8 @@ class Feeder(Dataset[ReadyStep]):
         return ReadyStep(seed, list(zip(*by_batch, strict=True)))
 
     def in_order(self) -> Iterable[ReadyStep]:
-        if self.processes.workers:
+        if workers := self.processes.workers:
             os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # or each worker prints a warning
-        workers = self.processes.workers
         return DataLoader(self, None, num_workers=workers, collate_fn=_unchanged, worker_init_fn=_start_worker)
 
 

@@ -12,6 +12,7 @@ from mars_model.networks.links.features import WINDOW
 
 NEGLIGIBLE = 1e-4  # of a probability
 FOR_BOT = 0.5  # from this probability on
+SURE = 0.7  # the probability from which an addressee counts as sure
 
 
 class Odds(NamedTuple):

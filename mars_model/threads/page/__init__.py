@@ -9,11 +9,11 @@ from typing import Any
 
 from mars_corpus.support.console import printable
 from mars_corpus.support.pages import printable_lines, render
+from mars_model.networks.links.answers import SURE
 from mars_model.threads.conversations import Conversation
 
 SIGNATURE = '<meta name="generator" content="mars-model threads">'
 MOST_MESSAGES = 100_000
-SURE = 0.7  # the probability of an addressee
 HERE = Path(__file__).parent
 SCRIPTS = "chat words route search select parts activity people threads messages overview controls main"
 
