@@ -5,6 +5,8 @@ from collections import OrderedDict
 from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 
+from msgspec import structs
+
 from mars_corpus.documents.addresses import Roster, mentions_in, platform_address
 from mars_corpus.documents.document import clean
 from mars_corpus.documents.masks import mask_all
@@ -33,10 +35,10 @@ class LiveChat:
     def read(self, message: Message) -> tuple[Message, list[str]]:
         """The message as a release would store it. If that gives it no addressee, also the others whom it mentions."""
         speaker, addressee = self.spelling(message.speaker), self.spelling(message.addressee or "") or None
-        message = message._replace(speaker=speaker, addressee=addressee, text=_masked(clean(message.text)))
+        message = structs.replace(message, speaker=speaker, addressee=addressee, text=_masked(clean(message.text)))
         found = platform_address(message, self._roster)
         if found.text != message.text:
-            found = found._replace(text=_masked(found.text))
+            found = structs.replace(found, text=_masked(found.text))
         mentions = [] if found.addressee else mentions_in(message, self._roster)
         return found, [mention.person for mention in mentions if mention.person != speaker]
 

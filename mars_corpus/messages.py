@@ -1,17 +1,16 @@
 """The records that every reader yields."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import repeat
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal
+
+from msgspec import Struct
 
 # "public": the export shows the room to be open to all. "private": it marks the room as closed, or its platform records
 # which rooms are open and it does not show this one to be. "unknown": the format cannot say.
 Access = Literal["public", "private", "unknown"]
-Record = TypeVar("Record", bound=tuple)
 
 
-class Origin(NamedTuple):
+class Origin(Struct, frozen=True, gc=False, array_like=True):
     """What an export knows of a message that helps to order and link it. None of it is stored in a release."""
 
     instant: float | None = None  # seconds since 1970
@@ -23,7 +22,9 @@ class Origin(NamedTuple):
     thread: str | None = None  # names a conversation that is read apart from the rest of its channel, as a forum's post
 
 
-class Message(NamedTuple):
+class Message(Struct, frozen=True, gc=False, array_like=True):
+    """A Struct is made and changed several times as fast as a named tuple, and a build does both for each line."""
+
     line: int  # in the raw file, from 1; where a format has no lines, the message's position or id
     time: str  # HH:MM
     speaker: str  # a nick, or a key of the log's `accounts`
@@ -33,11 +34,6 @@ class Message(NamedTuple):
     day: str | None = None  # YYYY-MM-DD; the build takes it from the log
     bot: bool = False
     origin: Origin = Origin()
-
-    def addressed(self, addressee: str, text: str) -> "Message":
-        """As `_replace` would give it, in a quarter of the time."""
-        line, time, speaker, _, _, reply_to, day, bot, origin = self
-        return tuple.__new__(Message, (line, time, speaker, text, addressee, reply_to, day, bot, origin))
 
     def as_record(self, channel: str) -> dict[str, Any]:
         """As `preview --jsonl` prints it."""
@@ -58,8 +54,3 @@ class Log:
     home: str | None = None  # tells two channels of one name apart; by default, the file's folder
     accounts: dict[str, list[str]] = field(default_factory=dict)  # each one's names; the first is shown
     renames: list[tuple[str, str]] = field(default_factory=list)  # (old nick, new nick)
-
-
-def from_columns(kind: type[Record], columns: Iterable[Iterable[Any]]) -> list[Record]:
-    """From a column for each field, in half the time of calling `kind`. It ends with the shortest column."""
-    return list(map(tuple.__new__, repeat(kind), zip(*columns, strict=False)))

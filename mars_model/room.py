@@ -10,6 +10,7 @@ from threading import RLock
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from msgspec import structs
 
 from mars_corpus.errors import MarsError
 from mars_corpus.live import clean
@@ -67,7 +68,7 @@ class Room:
             number = self.reader.numbers.get((edited.origin.id or "") if self._has_ids else id)
             if number is not None and (place := number - self.reader.count) >= -len(self._turns):
                 turn = self._turns[place]
-                read = self.reader.addressed(edited._replace(speaker=turn.speaker))
+                read = self.reader.addressed(structs.replace(edited, speaker=turn.speaker))
                 turn = turn._replace(addressee=read.addressee or turn.addressee)
                 self._turns[place] = self.reader.with_text(turn, read.text)
                 if self._links:

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 
+from msgspec import structs
+
 from mars_corpus.channels.repeats import without_copies, without_playback
 from mars_corpus.documents.addresses import Roster, count_addressed
 from mars_corpus.documents.document import Document, renamed, without_empty
@@ -95,7 +97,7 @@ def _shown_names(accounts: Mapping[str, Sequence[str]]) -> dict[str, str]:
 def _with_reply_author(message: Message, by_id: Mapping[str, Message]) -> Message:
     origin = message.origin
     if origin.reply_author is None and origin.reply_id and origin.reply_id in by_id:
-        return message._replace(origin=origin._replace(reply_author=by_id[origin.reply_id].speaker))
+        return structs.replace(message, origin=structs.replace(origin, reply_author=by_id[origin.reply_id].speaker))
     return message
 
 
@@ -134,6 +136,6 @@ def _with_lines(messages: list[Message], by_id: Mapping[str, Message]) -> list[M
         elif reply_to is not None:
             reply_to += offset
         if offset or reply_to is not None:
-            message = message._replace(line=message.line + offset, reply_to=reply_to)
+            message = structs.replace(message, line=message.line + offset, reply_to=reply_to)
         numbered.append(message)
     return numbered

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Hashable
 
+from msgspec import structs
+
 from mars_corpus.messages import Message
 
 REPEATED = "second copy of a message"
@@ -34,7 +36,9 @@ def without_playback(messages: list[Message], dropped: Counter[str]) -> list[Mes
             dropped["system line"] += 1
             continue
         if in_playback and (stamp := PLAYED_BACK_TIME.search(message.text)):
-            message = message._replace(time=stamp[1] or stamp[2], text=PLAYED_BACK_TIME.sub("", message.text, 1))
+            message = structs.replace(
+                message, time=stamp[1] or stamp[2], text=PLAYED_BACK_TIME.sub("", message.text, 1)
+            )
         if in_playback and (message.speaker, message.text) in said:
             dropped[REPEATED] += 1
         else:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from msgspec import structs
+
 from mars_corpus.documents import honorifics
 from mars_corpus.documents.masks.rule import UNSPACED
 from mars_corpus.messages import Message
@@ -35,20 +37,28 @@ class Roster:
         self._owners: dict[str, str | None] = {}  # None where two people share the name
         self._short_names: dict[str, str | None] = {}  # likewise. They count only with an honorific.
         self._lengths: dict[str, list[int]] = {}  # of the names with each first letter, the longest first
+        self._openings = set(TITLE_OPENINGS)  # of the names, and of the titles that may stand before one
         self.has_odd_names = False  # with spaces or commas, as outside IRC
         self.add(speakers)
 
     def add(self, speakers: Iterable[str]) -> None:
         for speaker in speakers:
             for written in (speaker, *self._aliases.get(speaker, ())):
-                name, length = written.lower().removeprefix("@"), len(written.removeprefix("@"))
+                name, length = written.lower().removeprefix("@"), min(len(written.removeprefix("@")), LONGEST_NAME)
                 _claim(self._owners, name, speaker)
                 for short_name in honorifics.short_names(name):
                     _claim(self._short_names, short_name, speaker)
-                if name:
-                    lengths = {*self._lengths.get(name[0], ()), min(length, LONGEST_NAME)}
-                    self._lengths[name[0]] = sorted(lengths, reverse=True)
+                    self._openings.add(_opening(short_name))
+                self._openings.add(_opening(name))
+                if name and length not in (lengths := self._lengths.setdefault(name[0], [])):
+                    lengths.append(length)
+                    lengths.sort(reverse=True)
                 self.has_odd_names = self.has_odd_names or bool(IS_ODD.search(name))
+
+    def may_open(self, text: str) -> bool:
+        """A quick test, which most texts fail, for whether one may begin with a name or a title."""
+        opening = _opening(text)
+        return opening in self._openings or opening[:1] in self._openings
 
     def name_at(self, text: str, start: int) -> Mention | None:
         """The longest name that stands there as a whole."""
@@ -80,6 +90,13 @@ class Roster:
         return None
 
 
+def _opening(text: str) -> str:
+    return text[:2].casefold()[:2]
+
+
+TITLE_OPENINGS = frozenset(map(_opening, honorifics.TITLES))
+
+
 def _claim(owners: dict[str, str | None], name: str, speaker: str) -> None:
     owner = owners.setdefault(name, speaker)
     if owner and owner.lower() != speaker.lower():
@@ -104,7 +121,7 @@ def irc_address(message: Message, roster: Roster) -> Message:
     if not address and not message.text.isascii():
         address = roster.polite_address(message.text)
     if address and message.addressee in (None, address.person):
-        return message.addressed(address.person, message.text[address.end :])
+        return structs.replace(message, addressee=address.person, text=message.text[address.end :])
     return message
 
 
@@ -133,7 +150,7 @@ def platform_address(message: Message, roster: Roster) -> Message:
     rest = _without(text, [mention for mention in mentions if mention.person == addressee])
     if not rest:  # a bare ping
         return message
-    return message.addressed(addressee, rest)
+    return structs.replace(message, addressee=addressee, text=rest)
 
 
 def mentions_in(message: Message, roster: Roster) -> list[Mention]:
@@ -141,6 +158,8 @@ def mentions_in(message: Message, roster: Roster) -> list[Mention]:
     text = message.text
     found: dict[int, Mention] = {}
     recorded = message.origin.mentions
+    if not (recorded or "@" in text or roster.may_open(text)):
+        return []
     for typed, person in sorted(recorded, key=lambda pair: -len(pair[0])) if recorded else ():
         for match in re.finditer(rf"(?<![^\W{UNSPACED}]){re.escape(typed)}", text) if typed else ():
             if not NAME_GOES_ON.match(text, match.end()):

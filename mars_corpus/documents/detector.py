@@ -8,8 +8,7 @@ import random
 import re
 import threading
 from collections.abc import Collection
-from functools import cache, lru_cache
-from itertools import chain, count
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -17,12 +16,19 @@ from langdetect.detector import Detector
 from langdetect.detector_factory import PROFILES_DIRECTORY
 from langdetect.utils.ngram import NGram
 
+from mars_corpus.support.characters import CharacterTable, code_points
+
 SEED, TRIALS = 0, 7
 MAX_CHARACTERS = 10_000
 CHECK_EVERY = 5  # draws
-CHECKS = (10, 40, Detector.ITERATION_LIMIT // CHECK_EVERY + 1)  # tried in turn: most trials end early
+DRAWS_AT_ONCE = 40  # most trials need fewer, and the product of so many likelihoods is still a float
+WORDS_AT_ONCE = 160  # of the generator. Anywhere in the stream, they hold that many choices.
 STREAM_WORDS = 2**15  # more than any text can use up
 LATIN, FIRST_NOT_LATIN = re.compile("[A-z]+"), 0x300  # as langdetect has them
+COMBINING = re.compile("[\u0300-\u036f]")
+SPACE = ord(" ")
+LETTER_BITS = 21  # an n-gram is one number, with its last letter lowest
+NORMALISED = CharacterTable(lambda character: ord(NGram.normalize(character)))
 _loading = threading.Lock()
 
 
@@ -36,13 +42,27 @@ class Profiles:
 
     def __init__(self) -> None:
         stored = [json.loads(Path(PROFILES_DIRECTORY, name).read_bytes()) for name in known_languages()]
-        ngrams = dict.fromkeys(chain.from_iterable(profile["freq"] for profile in stored))
-        self.rows = dict(zip(ngrams, count()))
-        self.likelihoods = np.zeros((len(self.rows), len(stored)), np.float32)
-        lengths = np.fromiter(map(len, self.rows), np.int64)
-        for column, profile in zip(self.likelihoods.T, stored, strict=True):
-            at = np.fromiter(map(self.rows.get, profile["freq"]), np.int64)
-            column[at] = np.fromiter(profile["freq"].values(), float) / np.take(profile["n_words"], lengths[at] - 1)
+        letters = [np.array(list(profile["freq"]), "U3") for profile in stored]
+        numbers = list(map(_as_numbers, letters))
+        self.ngrams, rows = np.unique(np.concatenate(numbers), return_inverse=True)
+        self.likelihoods = np.zeros((len(self.ngrams), len(stored)), np.float32)
+        for column, profile, ngrams in zip(self.likelihoods.T, stored, letters, strict=True):
+            totals = np.take(profile["n_words"], np.strings.str_len(ngrams) - 1)
+            own, rows = np.split(rows, [len(ngrams)])
+            column[own] = np.fromiter(profile["freq"].values(), float) / totals
+
+    def rows_of(self, ngrams: np.ndarray) -> np.ndarray:
+        """Of those that are known."""
+        order = ngrams.argsort()  # a search for sorted numbers is several times as quick
+        rows = np.empty_like(order)
+        rows[order] = self.ngrams.searchsorted(ngrams[order])
+        return rows[self.ngrams.take(rows, mode="clip") == ngrams]
+
+
+def _as_numbers(ngrams: np.ndarray) -> np.ndarray:
+    first, second, third = ngrams.view(np.uint32).reshape(-1, 3).T.astype(np.int64)
+    padded = (first << LETTER_BITS | second) << LETTER_BITS | third
+    return padded >> LETTER_BITS * (3 - np.strings.str_len(ngrams))
 
 
 _load = cache(Profiles)
@@ -55,48 +75,50 @@ def profiles() -> Profiles:
 
 def probabilities(text: str, possible: Collection[str] = ()) -> np.ndarray | None:
     """Of each of `known_languages`, or None for a text without letters. If given, `possible` rules out all others."""
-    likelihoods = profiles().likelihoods
-    rows = np.fromiter(chain.from_iterable(map(_ngram_rows, _cleaned(text).split(" "))), np.int64)
+    known = profiles()
+    rows = known.rows_of(_ngrams(_cleaned(text)))
     if not len(rows):
         return None
-    prior = np.array([0 if not possible or language in possible else -np.inf for language in known_languages()])
-    draws = _Draws(len(rows))
-    total = np.zeros(len(prior))
-    for _ in range(TRIALS):
-        smoothing = (Detector.ALPHA_DEFAULT + draws.gauss(0, 1) * Detector.ALPHA_WIDTH) / Detector.BASE_FREQ
-        for checks in CHECKS:
-            drawn = likelihoods.take(rows[draws.peek(1 + CHECK_EVERY * (checks - 1))], 0) + np.float64(smoothing)
-            beliefs = _beliefs_at_checks(drawn, prior)
-            certain = np.flatnonzero(beliefs.max(1) > Detector.CONV_THRESHOLD)
-            if len(certain):
-                break
-        last_check = certain[0] if len(certain) else checks - 1
-        draws.skip(1 + CHECK_EVERY * last_check)
-        total += beliefs[last_check]
+    total = np.zeros(len(known_languages()))
+    columns = np.searchsorted(known_languages(), sorted(possible)) if possible else slice(None)
+    draws = _Draws(rows)
+    total[columns] = sum(_trial(known.likelihoods, columns, draws) for _ in range(TRIALS))
     return total / TRIALS
 
 
-def _beliefs_at_checks(drawn: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    """[checks, languages] After the first of the `drawn` likelihoods, and after every five more."""
-    between_checks = drawn[1:].reshape(-1, CHECK_EVERY, drawn.shape[1]).prod(1)
-    logs = np.log(np.vstack([drawn[:1], between_checks])).cumsum(0) + prior
-    beliefs = np.exp(logs - logs.max(1, keepdims=True))
-    return beliefs / beliefs.sum(1, keepdims=True)
+def _trial(likelihoods: np.ndarray, columns: np.ndarray | slice, draws: "_Draws") -> np.ndarray:
+    """The belief is checked after the first draw, and then after every five more."""
+    smoothing = np.float64(Detector.ALPHA_DEFAULT + draws.gauss(0, 1) * Detector.ALPHA_WIDTH) / Detector.BASE_FREQ
+    belief = likelihoods[draws.peek(1)[0]][columns] + smoothing
+    draws.skip(1)
+    if belief.max() > Detector.CONV_THRESHOLD * belief.sum():
+        return belief / belief.sum()
+    for _ in range(Detector.ITERATION_LIMIT // DRAWS_AT_ONCE):
+        drawn = likelihoods.take(draws.peek(DRAWS_AT_ONCE), 0)[:, columns] + smoothing
+        drawn[0] *= belief
+        beliefs = drawn.reshape(-1, CHECK_EVERY, len(belief)).prod(1).cumprod(0)
+        beliefs /= beliefs.sum(1, keepdims=True)
+        certain = (beliefs > Detector.CONV_THRESHOLD).nonzero()[0]
+        last_check = certain[0] if len(certain) else len(beliefs) - 1
+        draws.skip(CHECK_EVERY * (last_check + 1))
+        belief = beliefs[last_check]
+        if len(certain):
+            break
+    return belief
 
 
 class _Draws(random.Random):
-    """What `Random(SEED)` gives for `gauss` and for `choice` among `size`, with many choices made at once.
+    """What `Random(SEED)` gives for `gauss` and for `choice` among `rows`, with many choices made at once.
 
-    A choice takes the top bits of the generator's next 32-bit word, and tries again if they are not below `size`.
+    A choice takes the top bits of the generator's next 32-bit word, and tries again if they are past the last row.
     """
 
-    def __new__(cls, _size: int) -> "_Draws":
+    def __new__(cls, _rows: np.ndarray) -> "_Draws":
         return super().__new__(cls)
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, rows: np.ndarray) -> None:
         self.gauss_next = None
-        self._choices = _top_bits(size.bit_length())
-        self._usable = np.flatnonzero(self._choices < size)
+        self._rows, self._choices = rows, _top_bits(len(rows).bit_length())
         self._used = 0  # words
 
     def random(self) -> float:
@@ -104,12 +126,14 @@ class _Draws(random.Random):
         self._used += 2
         return ((high >> 5) * 2**26 + (low >> 6)) / 2**53
 
-    def peek(self, choices: int) -> np.ndarray:
-        first = self._usable.searchsorted(self._used)
-        return self._choices[self._usable[first : first + choices]]
+    def peek(self, count: int) -> np.ndarray:
+        choices = self._choices[self._used : self._used + WORDS_AT_ONCE]
+        self._usable = (choices < len(self._rows)).nonzero()[0]
+        return self._rows[choices[self._usable[:count]]]
 
-    def skip(self, choices: int) -> None:
-        self._used = self._usable[self._usable.searchsorted(self._used) + choices - 1] + 1
+    def skip(self, count: int) -> None:
+        """So many of those that were just peeked at."""
+        self._used += int(self._usable[count - 1]) + 1
 
 
 @cache
@@ -119,7 +143,7 @@ def _stream() -> np.ndarray:
 
 @cache
 def _top_bits(count: int) -> np.ndarray:
-    return _stream() >> (32 - count)
+    return (_stream() >> (32 - count)).astype(np.int64)
 
 
 def _cleaned(text: str) -> str:
@@ -129,28 +153,18 @@ def _cleaned(text: str) -> str:
         text = Detector.MAIL_RE.sub(" ", text)
     if text.isascii():
         return text[:MAX_CHARACTERS]
-    text = NGram.normalize_vi(text)[:MAX_CHARACTERS]
-    codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
+    text = (NGram.normalize_vi(text) if COMBINING.search(text) else text)[:MAX_CHARACTERS]
+    codes = code_points(text)
     latin = np.count_nonzero((codes >= ord("A")) & (codes <= ord("z")))
-    return LATIN.sub("", text) if 2 * latin < np.count_nonzero(codes >= FIRST_NOT_LATIN) else text
+    return LATIN.sub("", text) if latin and 2 * latin < np.count_nonzero(codes >= FIRST_NOT_LATIN) else text
 
 
-class _Normalised(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        return self.setdefault(code, NGram.normalize(chr(code)))
-
-
-_NORMALISED = _Normalised()
-
-
-@lru_cache(maxsize=50_000)
-def _ngram_rows(word: str) -> list[int]:
-    """Of the 1- to 3-grams that end at each letter and at the word's end, but for the second of two capitals."""
-    known = _load().rows
-    ngrams: list[str] = []
-    for part in filter(None, word.translate(_NORMALISED).split(" ")):
-        padded = f" {part} "
-        for end in range(2, len(padded) + 1):
-            if not (padded[end - 1].isupper() and padded[end - 2].isupper()):
-                ngrams += padded[end - 1], padded[end - 2 : end], padded[end - 3 : end] if end > 2 else ""
-    return [known[ngram] for ngram in ngrams if ngram in known and ngram != " "]
+def _ngrams(text: str) -> np.ndarray:
+    """The 1- to 3-grams that end at each letter and at each word's end, but for the second of two capitals."""
+    codes = NORMALISED.of(f"  {text} ")
+    is_space, is_capital = codes == SPACE, np.strings.isupper(codes.view("U1"))
+    counts = ~(is_space[2:] & is_space[1:-1] | is_capital[2:] & is_capital[1:-1])
+    codes = codes.astype(np.int64)
+    pairs = codes[1:-1] << LETTER_BITS | codes[2:]
+    ngrams = np.column_stack([codes[2:], pairs, codes[:-2] << 2 * LETTER_BITS | pairs])
+    return ngrams[np.column_stack([counts & ~is_space[2:], counts, counts & ~is_space[1:-1]])]

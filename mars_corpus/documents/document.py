@@ -8,6 +8,8 @@ from functools import cached_property
 from itertools import compress, count, filterfalse, groupby
 from operator import attrgetter, ne
 
+from msgspec import structs
+
 from mars_corpus.documents.addresses import Roster, find_addresses
 from mars_corpus.documents.languages import likeliest
 from mars_corpus.documents.masks import mask_all, mask_national_numbers, may_hold_a_national_number
@@ -16,8 +18,8 @@ from mars_corpus.documents.sources import Source
 from mars_corpus.messages import Log, Message
 
 INVISIBLE = re.compile(
-    r"\x03(?:\d\d?(?:,\d\d?)?)?|\x1b\[[\d;]{0,20}m|"  # IRC's colours, and a terminal's
     r"[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+    r"(?:(?<=\x03)\d\d?(?:,\d\d?)?|(?<=\x1b)\[[\d;]{0,20}m)?"  # the rest of IRC's colours, and of a terminal's
 )
 RELAYED = re.compile(r"(?:\[\w{1,20}\] )?<([^<>]{1,64})>:? (.+)", re.DOTALL)
 
@@ -66,7 +68,7 @@ class Document:
         if texts == self.texts:
             return self
         messages = [
-            message if text == message.text else message._replace(text=text)
+            message if text == message.text else structs.replace(message, text=text)
             for message, text in zip(self.messages, texts, strict=True)
         ]
         return replace(self, messages=messages)
@@ -89,12 +91,15 @@ def renamed(message: Message, new: Mapping[str, str]) -> Message:
     """With `new` names wherever the record holds a person."""
     origin = message.origin
     if origin.reply_author or origin.mentions:
-        origin = origin._replace(
+        origin = structs.replace(
+            origin,
             reply_author=origin.reply_author and new.get(origin.reply_author, origin.reply_author),
             mentions=[(typed, new.get(name, name)) for typed, name in origin.mentions or ()],
         )
     addressee = message.addressee and new.get(message.addressee, message.addressee)
-    return message._replace(speaker=new.get(message.speaker, message.speaker), addressee=addressee, origin=origin)
+    return structs.replace(
+        message, speaker=new.get(message.speaker, message.speaker), addressee=addressee, origin=origin
+    )
 
 
 def clean_log(log: Log, source: Source, dropped: Counter[str]) -> Log:
@@ -118,7 +123,9 @@ def clean_log(log: Log, source: Source, dropped: Counter[str]) -> Log:
             cleaned.append(message)
         elif speaker := names[message.speaker]:
             addressee, bot = clean(message.addressee or "") or None, message.bot or message.speaker in bots
-            cleaned.append(message._replace(speaker=speaker, text=text, addressee=addressee, day=log.day, bot=bot))
+            cleaned.append(
+                structs.replace(message, speaker=speaker, text=text, addressee=addressee, day=log.day, bot=bot)
+            )
         else:
             dropped["no speaker"] += 1
     accounts = {key: [name for name in map(clean, names) if name] or ["unknown"] for key, names in log.accounts.items()}
@@ -199,4 +206,4 @@ def _with_masked_names(document: Document, language: str | None = None) -> Docum
 
 def _unwrapped(message: Message) -> Message:
     match = RELAYED.match(clean(message.text))
-    return message._replace(speaker=match[1], text=match[2]) if match else message
+    return structs.replace(message, speaker=match[1], text=match[2]) if match else message

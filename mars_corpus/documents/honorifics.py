@@ -28,6 +28,7 @@ TITLE = re.compile(rf"(?:{BEFORE})\.? |{JOINED_BEFORE}")
 SUFFIX = re.compile(rf"(?:[ -](?:{AFTER})| ?(?:{JOINED_AFTER}))$")
 AFTER_MENTION = re.compile(rf"(?: ?(?:{JOINED_AFTER})|-(?:{AFTER}))(?!\w)| ?(?:さん|ちゃん)")
 UNSPACED_FULL_NAME = re.compile(rf"[{UNSPACED}]{{3,5}}")
+TITLES = f"{BEFORE}|{JOINED_BEFORE}".split("|")
 SPACED_WORDS = frozenset(f"{BEFORE}|{AFTER}".split("|"))
 STARTS, ENDS = tuple(JOINED_BEFORE.split("|")), tuple(JOINED_AFTER.split("|"))
 
@@ -44,7 +45,7 @@ def polite_openings(text: str) -> Iterator[tuple[str, int]]:
 
 def short_names(name: str) -> list[str]:
     """What an honorific may be added to, in place of the whole name: a family name or a given one."""
-    if UNSPACED_FULL_NAME.fullmatch(name):
+    if not name.isascii() and UNSPACED_FULL_NAME.fullmatch(name):
         return [name[:2], name[-2:]]
     words = name.split()
     return [words[0], words[-1]] if len(words) > 1 else []

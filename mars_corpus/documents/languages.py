@@ -4,10 +4,12 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache
+
+import numpy as np
 
 from mars_corpus.documents.detector import known_languages, probabilities
 from mars_corpus.documents.masks import MASK
+from mars_corpus.support.characters import CharacterTable
 
 CERTAINTY = 0.99
 EXCERPT_WORDS = (120, 1_500)  # the longer excerpt settles unclear cases
@@ -30,6 +32,7 @@ SCRIPTS = {
     **{"bn": "BENGALI", "el": "GREEK", "gu": "GUJARATI", "he": "HEBREW", "ja": "HIRAGANA", "kn": "KANNADA"},
     **{"ko": "HANGUL", "ml": "MALAYALAM", "pa": "GURMUKHI", "ta": "TAMIL", "te": "TELUGU", "th": "THAI"},
 }
+SCRIPT_BITS = {script: 1 << at for at, script in enumerate([NOT_LATIN, *dict.fromkeys(SCRIPTS.values())])}
 
 
 def detect(texts: Sequence[str]) -> str | None:
@@ -63,7 +66,7 @@ def _best_guess(texts: Sequence[str]) -> tuple[str, float]:
     guess = "en", 0.0
     for count in EXCERPT_WORDS:
         stride = len(words) // count + 1
-        excerpt = noise.sub(" ", " ".join(word[:WORD_CHARACTERS] for word in words[::stride]))
+        excerpt = noise.sub(" ", " ".join([word[:WORD_CHARACTERS] for word in words[::stride]]))
         if (found := probabilities(excerpt, possible)) is not None:
             guess = known_languages()[found.argmax()], found.max()
         if guess[1] > CERTAINTY or stride == 1:
@@ -84,8 +87,12 @@ def _script_shares(texts: Sequence[str]) -> Mapping[str, float]:
     another script, the shares are of the sentences alone.
     """
     texts = texts[:: len(texts) // SCRIPT_MESSAGES + 1]
-    scripts = [set() if text.isascii() else set(map(_script, set(text))) - {"LATIN", ""} for text in texts]
-    counts = Counter(script for some in scripts if some for script in (*some, NOT_LATIN))
+    if all(map(str.isascii, texts)):
+        return defaultdict(float)
+    scripts = _SCRIPTS_OF.reduced(np.bitwise_or, texts).tolist()
+    counts: Counter[str] = Counter()
+    for bits, count in Counter(scripts).items():
+        counts.update({script: count for script, bit in SCRIPT_BITS.items() if bits & bit})
     total = len(texts)
     if counts[NOT_LATIN] > LEAST_SHARE * total:
         latin_sentences = sum(_has_sentence(text) for text, some in zip(texts, scripts, strict=True) if not some)
@@ -99,6 +106,9 @@ def _has_sentence(text: str) -> bool:
     return any(len(line.split()) >= SENTENCE_WORDS and not COMMAND_OR_OUTPUT.search(line) for line in lines)
 
 
-@cache
-def _script(character: str) -> str:
-    return unicodedata.name(character, "").partition(" ")[0] if character.isalpha() else ""
+def _script_bits(character: str) -> int:
+    script = unicodedata.name(character, "").partition(" ")[0] if character.isalpha() else ""
+    return 0 if script in ("LATIN", "") else SCRIPT_BITS[NOT_LATIN] | SCRIPT_BITS.get(script, 0)
+
+
+_SCRIPTS_OF = CharacterTable(_script_bits)

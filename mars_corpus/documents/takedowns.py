@@ -8,6 +8,8 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
+from msgspec import structs
+
 from mars_corpus.documents.document import Document, clean, remask
 from mars_corpus.documents.inflections import Inflections
 from mars_corpus.documents.names import NameFinder, base_name, fold, labelled_name, unnumbered
@@ -256,8 +258,8 @@ def _labels(name: str) -> list[str]:
 
 def _unlinked(message: Message, gone: set[str], removed_lines: set[int]) -> Message:
     if message.addressee in gone:
-        message = message._replace(addressee=None)
-    return message._replace(reply_to=None) if message.reply_to in removed_lines else message
+        message = structs.replace(message, addressee=None)
+    return structs.replace(message, reply_to=None) if message.reply_to in removed_lines else message
 
 
 def _entries(line: str, index: _Index) -> Iterable[str]:

@@ -1,9 +1,11 @@
 """Which words are ordinary, and which are people's names. The lists load on first use."""
 
+import gzip
 import pkgutil
 from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
+from itertools import islice
 from math import log10
 
 WORDFREQ_CODES = {"hr": "sh", "no": "nb", "tl": "fil", "zh-cn": "zh", "zh-tw": "zh"}
@@ -30,12 +32,16 @@ def is_everyday_word(name: str, language: str = "en") -> bool:
 
 
 def common_words(language: str, least: float) -> dict[str, float]:
-    """Those with a frequency of `least` or more, on the Zipf scale. The rest of the list is not kept in memory."""
-    import wordfreq
+    """Those with a frequency of `least` or more, on the Zipf scale. The rest of the list is not read."""
+    import msgpack
 
-    path = wordfreq.available_languages("small").get(WORDFREQ_CODES.get(language, language))
-    by_centibel = wordfreq.read_cBpack(path)[: round(100 * (9 - least)) + 1] if path else []
-    return {word: 9 - centibels / 100 for centibels, words in enumerate(by_centibel) for word in words}
+    if not (path := _word_lists("small").get(WORDFREQ_CODES.get(language, language))):
+        return {}
+    with gzip.open(path) as file:  # a header, and then the words of each frequency, the commonest first
+        unpacker = msgpack.Unpacker(file, read_size=2**14)
+        unpacker.read_array_header()
+        by_centibel = islice(unpacker, 1, round(100 * (9 - least)) + 2)
+        return {word: 9 - centibels / 100 for centibels, words in enumerate(by_centibel) for word in words}
 
 
 @cache
@@ -56,4 +62,12 @@ def _frequencies(language: str, size: str) -> dict[str, float]:
     import wordfreq
 
     code = WORDFREQ_CODES.get(language, language)
-    return wordfreq.get_frequency_dict(code, size) if code in wordfreq.available_languages(size) else {}
+    return wordfreq.get_frequency_dict(code, size) if code in _word_lists(size) else {}
+
+
+@cache
+def _word_lists(size: str) -> dict[str, str]:
+    """The path of each language's."""
+    import wordfreq
+
+    return wordfreq.available_languages(size)

@@ -185,7 +185,7 @@ def _spool(
 
     for run, spoken in groupby((log for log in logs if log.messages), lambda _: file.run):
         for count, some in enumerate(batches(spoken, lambda log: len(log.messages), HELD_MESSAGES, most=HELD_MESSAGES)):
-            pieces = spool.write_logs(some, number, job.scratch / f"spool-{number}-{run:06}-{count:06}.arrow")
+            pieces = spool.write_logs(some, number, job.scratch / f"spool-{number}-{run:06}-{count:06}")
             for log, piece in zip(some, pieces, strict=True):
                 result.channels[key_of(log)].add(Channel(Evidence.of(log, reader.irc), [piece]))
     for key, channel in result.channels.items():

@@ -56,7 +56,7 @@ def time_of(instant: float) -> datetime:
 
 def in_utc(time: datetime) -> datetime:
     offset = time.utcoffset()
-    return time if offset is None else time.replace(tzinfo=None) - offset
+    return time if offset is None else datetime.combine(time, time.time()) - offset  # `replace` is far slower
 
 
 @lru_cache(maxsize=2**12)

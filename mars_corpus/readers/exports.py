@@ -111,6 +111,6 @@ def names_of(*names: Any) -> list[str]:
 
 
 def text_of(value: Any) -> str:
-    if not isinstance(value, str | None):
+    if not isinstance(value, str) and value is not None:
         raise TypeError(value)
     return value or ""

@@ -6,13 +6,13 @@ import io
 import re
 import zipfile
 import zlib
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from itertools import filterfalse, groupby
+from itertools import chain, filterfalse, islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple, TypeVar
 
@@ -25,7 +25,7 @@ from mars_corpus.readers.folders import InputFile, check_size, open_archive
 MAX_WHOLE_BYTES = 256 * 2**20  # of a file that is read in one piece, through `text` or `lines`
 MAX_LINE_CHARACTERS = 1_000_000
 HEAD_CHARACTERS = 16_384
-BLOCK_CHARACTERS = 2**20
+BLOCK_CHARACTERS = 2**19
 RUN_RECORDS = 20_000
 DAY_IN_FOLDERS = re.compile(r"(?:^|/)(\d{4})[-/](\d\d)[-/](\d\d)$")
 DAY_IN_PATH = re.compile(r"(?:^|/)(\d{4})[-/](\d\d)/(?:\2-)?(\d\d)$")  # ddnet/2023/06/28.log
@@ -109,7 +109,8 @@ class LogFile:
     def head(self) -> str:
         """The start of the text, to recognise a format by."""
         with self._decoded() as stream:
-            head = UNDECODED.sub("\ufffd", stream.read(HEAD_CHARACTERS)).removeprefix("\ufeff")
+            head = stream.read(HEAD_CHARACTERS).removeprefix("\ufeff")
+        head = head if head.isascii() else UNDECODED.sub("\ufffd", head)
         return _plain(head, "\r\n" if "\n" in head else "\r")
 
     @cached_property
@@ -127,8 +128,7 @@ class LogFile:
         return lines
 
     def stream_lines(self) -> Iterator[str]:
-        for some in self._line_blocks():
-            yield from some
+        return chain.from_iterable(self._line_blocks())
 
     def blocks(self) -> Iterator[str]:
         """The text in pieces. At its end, damaged characters are counted, and text in another encoding is refused.
@@ -156,9 +156,12 @@ class LogFile:
 
     def own_runs(self, records: Iterable[Record]) -> Iterator[Iterator[Record]]:
         """This share's runs. A reader yields each one's logs before the next, so the shares' number changes nothing."""
-        for self.run, run in groupby(enumerate(records), lambda pair: pair[0] // RUN_RECORDS):
+        records = iter(records)
+        for self.run, first in enumerate(records):
+            run = chain([first], islice(records, RUN_RECORDS - 1))
             if self.run % self.share.of == self.share.number:
-                yield (record for _, record in run)
+                yield run
+            deque(run, maxlen=0)
 
     def wrong_encoding(self) -> str:
         return (
@@ -186,8 +189,10 @@ class LogFile:
         unfinished, count, ending = "", 0, None
         for block in self.blocks():
             ending = ending or ("\r\n" if "\n" in block else "\r")
-            *lines, unfinished = _plain(unfinished + block, ending).split("\n")
-            if len(worst := max([*lines, unfinished], key=len)) > MAX_LINE_CHARACTERS:
+            text = _plain(unfinished + block, ending)
+            *lines, unfinished = text.split("\n")
+            worst = max([*lines, unfinished], key=len) if len(text) > MAX_LINE_CHARACTERS else ""
+            if len(worst) > MAX_LINE_CHARACTERS:
                 raise MarsError(
                     f"{self.path}, line {count + [*lines, unfinished].index(worst) + 1}, is over the limit of "
                     f"{MAX_LINE_CHARACTERS:,} characters. Shorten the line or move the file away."
@@ -244,4 +249,4 @@ def _plain(text: str, line_end: str) -> str:
     """Less a terminal's colour codes, and with LF for `line_end`."""
     if "\x1b" in text:
         text = TERMINAL_COLOUR.sub("", text)
-    return text.replace(line_end, "\n")
+    return text.replace(line_end, "\n") if "\r" in text else text

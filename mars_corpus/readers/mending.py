@@ -17,10 +17,11 @@ ODD_ESCAPE = re.compile(
 ODD_NUMBER = re.compile(rb"(?<![\d.eE+-])(?P<long>-?\d{19,}+)(?![.eE])|NaN|-?Infinity")
 CONTROL = re.compile(rb"[\x00-\x1f]")
 BARE_VALUE = b"+-.0123456789NaIfinty"
-# A block is checked in two quick views: its quotes, brackets and controls alone, and the shapes of its numbers.
-NO_STRUCTURE = bytes(byte for byte in range(32, 256) if byte not in b'"[]{}')
+# A block is checked in two quick views: the shapes of its numbers, and its quotes, brackets and controls alone.
+# The latter keeps the letters N and I too, which outside a string can only be of NaN and Infinity.
+NO_STRUCTURE = bytes(byte for byte in range(32, 256) if byte not in b'"[]{}NI')
 NUMBER_SHAPES = bytes.maketrans(b"123456789:,[-\n\r\t", b"000000000       ")
-ODD_SHAPES = (b" " + b"0" * 19, b" NaN", b" Infinity")
+LONG_NUMBER = b" " + b"0" * 19
 STEPS = np.array([(byte in b"[{") - (byte in b"]}") for byte in range(256)], np.int8)
 
 
@@ -56,9 +57,10 @@ class Mender:
     def _mended(self, text: bytes) -> bytes:
         """Of text that starts and ends outside any string."""
         structure = text.translate(None, NO_STRUCTURE).replace(b'""', b"").split(b'"')
-        self._follow_depth(b"".join(structure[::2]))
-        shapes = b" " + text.translate(NUMBER_SHAPES)
-        if CONTROL.search(b"".join(structure[1::2])) or any(shape in shapes for shape in ODD_SHAPES):
+        outside, inside = b"".join(structure[::2]), b"".join(structure[1::2])
+        self._follow_depth(outside)
+        has_odd_number = b"N" in outside or b"I" in outside or LONG_NUMBER in b" " + text.translate(NUMBER_SHAPES)
+        if has_odd_number or CONTROL.search(inside):
             parts = text.split(b'"')
             parts[::2] = [ODD_NUMBER.sub(_number, between) for between in parts[::2]]
             parts[1::2] = [CONTROL.sub(_spelt_out, string) for string in parts[1::2]]

@@ -57,6 +57,7 @@ class TimeColumn:
         self._formats: list[str] = []
         self._dates = {"": datetime.min}
         self._languages: frozenset[str] | None = None
+        self._latest = _tomorrow() + timedelta(days=366)  # that a bare number can stand for
 
     def parse(self, value: str) -> datetime:
         if value[:10] in self._dates and (usual := ISO_IN_UTC.fullmatch(value)):  # in a tenth of the time
@@ -64,7 +65,7 @@ class TimeColumn:
         try:
             number = NUMBER.fullmatch(value)
             if number and len(number[1]) in NUMBERS:
-                return _from_number(NUMBERS[len(number[1])], value.replace(",", "."))
+                return _from_number(NUMBERS[len(number[1])], value.replace(",", "."), self._latest)
             written, since_midnight, offset = split_time(value)
             if written not in self._dates:
                 self._dates[written] = self._date(written)
@@ -179,9 +180,9 @@ def _no_time(written: str) -> str:
     return f"has the zone {zone[0]}, which we do not read: give its offset, as in -08:00" if zone else "is not a time"
 
 
-def _from_number(convert: Callable[[str], datetime], number: str) -> datetime:
+def _from_number(convert: Callable[[str], datetime], number: str, latest: datetime) -> datetime:
     with suppress(ValueError):
-        if FIRST_CHAT <= (time := convert(number)) <= _tomorrow() + timedelta(days=366):
+        if FIRST_CHAT <= (time := convert(number)) <= latest:
             return time
     raise ValueError("is not a time")
 

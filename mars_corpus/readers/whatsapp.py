@@ -16,7 +16,7 @@ CLOCK = r"\d\d?(?:[:.]|\sh\s)\d\d(?:[:.]\d\d)?"
 WORDS = r"[^\d\[\]<>:*|-]{0,30}?"  # such as `klo`, or a part of the day
 STAMP = rf"{DATE}[,،]?\s{WORDS}{CLOCK}(?:{WORDS}|\s[\w\s’]{{1,15}}-\w{{1,15}})|{WORDS}{CLOCK}{WORDS}\s{DATE}"
 LINE = re.compile(rf"(?:\[({STAMP})\]\s|({STAMP})\s[-–]\s)(?!<|\*|-!-)(?:([^:\"“”«]{{1,80}}):(?:\s(.*)|$))?")
-MARKS = dict.fromkeys(map(ord, "\ufeff\u200f\u061c\u202a\u202b\u202c\u2068\u2069"))
+MARKS = re.compile("[\ufeff\u200f\u061c\u202a\u202b\u202c\u2068\u2069]")
 CHAT_NAME = re.compile(r"^(?:WhatsApp[ -]Chat (?:with|mit|met|-)|.* WhatsApp (?:con|com|avec)) |\.zip$", re.IGNORECASE)
 
 
@@ -94,7 +94,7 @@ def _has_words(stamp: str) -> bool:
 
 
 def _unmarked(line: str) -> str:
-    return line if line.isascii() else line.translate(MARKS)
+    return line if line.isascii() else MARKS.sub("", line)
 
 
 WHATSAPP = Reader("whatsapp", recognises, read)

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from itertools import repeat
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
+from msgspec import structs
 
-from mars_corpus.messages import Message, from_columns
+from mars_corpus.messages import Message
 
 SPLITS = ("train", "validation", "test")
 SIZES = (2, 10)  # of the sets of candidate responses
+FEW_MESSAGES = 200
 CORPUS_SUFFIX = "-corpus"
 MIXED = "mixed"  # the config of documents in two languages, which is used only where it is asked for
 
@@ -55,16 +57,16 @@ def text_key(text: str) -> str:
     return "".join(text.casefold().split())
 
 
-def to_arrow(records: Sequence[NamedTuple], struct: pa.StructType) -> pa.StructArray:
-    """The fields of `struct`, from one or more records."""
-    values = dict(zip(records[0]._fields, zip(*records, strict=True), strict=True))
-    columns = [_array(values[field.name], field.type) for field in struct]
-    return pa.StructArray.from_arrays(columns, fields=struct)
+def to_arrow(messages: Sequence[Message]) -> pa.StructArray:
+    """Of one or more."""
+    values = dict(zip(Message.__struct_fields__, zip(*map(structs.astuple, messages), strict=True), strict=True))
+    columns = [_array(values[field.name], field.type) for field in STORED_MESSAGE]
+    return pa.StructArray.from_arrays(columns, fields=STORED_MESSAGE)
 
 
 def _array(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
     """Many columns hold one value throughout, which need not be converted again and again."""
-    if values[0] is values[-1] and values.count(values[0]) == len(values):
+    if len(values) > FEW_MESSAGES and values[0] == values[-1] and values.count(values[0]) == len(values):
         return pa.repeat(pa.scalar(values[0], kind), len(values))
     return pa.array(values, kind)
 
@@ -72,5 +74,4 @@ def _array(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
 def from_arrow(array: pa.StructArray) -> list[Message]:
     """Fields that the array lacks take their defaults."""
     stored = {field.name: column.to_pylist() for field, column in zip(array.type, array.flatten(), strict=True)}
-    columns = (stored[name] if name in stored else repeat(Message._field_defaults[name]) for name in Message._fields)
-    return from_columns(Message, columns)
+    return list(map(Message, *(stored.get(field.name, repeat(field.default)) for field in structs.fields(Message))))

@@ -10,11 +10,12 @@ from mars_corpus.documents.document import Document
 from mars_corpus.messages import Message
 from mars_corpus.options import BuildOptions
 from mars_corpus.release.schema import text_key
+from mars_corpus.support.characters import CharacterTable
 from mars_corpus.support.files import digest_of
 
 FALSE_RESPONSES = 9
-LOWER_CASE = bytes(range(256)).lower()
-ASCII_SPACES = bytes(code for code in range(128) if chr(code).isspace())
+# Texts with one `text_key` have one sum of these, and most other texts differ in it.
+KEY_WEIGHTS = CharacterTable(lambda character: sum(hash(letter) % 2**29 for letter in text_key(character)))
 
 
 class Draw(NamedTuple):
@@ -90,18 +91,24 @@ def draw_distinct(
     repeated = barred[:, 1:] == barred[:, :-1]
     barred[:, 1:][repeated] = unused_key
     enough = np.count_nonzero(sizes) - np.count_nonzero(sizes[barred], 1) >= count
-    barred = barred[enough]
+    barred = np.sort(barred[enough], 1).T
+
+    # [intervals, rows] How wide each closed one is, and how many open places come before it.
+    widths, gaps = np.zeros((2, len(barred) + count, barred.shape[1]), np.int64)
+    widths[count:] = sizes[barred]
+    gaps[count:] = starts[barred] - widths[count:].cumsum(0) + widths[count:]
+    remaining = len(pool) - widths.sum(0)
 
     drawn = np.zeros((len(enough), count), np.int64)
-    for turn, uniform in enumerate(random.random((count, len(barred)))):
-        barred.sort(1)
-        widths = sizes[barred]
-        closed = widths.cumsum(1)
-        place = (uniform * (len(pool) - closed[:, -1])).astype(np.int64)
-        passed = starts[barred] - (closed - widths) <= place[:, None]
-        chosen = pool[place + (widths * passed).sum(1)]
-        drawn[enough, turn] = chosen
-        barred = np.concatenate([barred, keys[chosen, None]], 1)
+    for turn, uniform in enumerate(random.random((count, len(remaining)))):
+        place = (uniform * remaining).astype(np.int64)
+        is_passed = gaps <= place
+        passed = (widths * is_passed).sum(0)
+        drawn[enough, turn] = chosen = pool[place + passed]
+        width = sizes[keys[chosen]]
+        gaps -= width * ~is_passed
+        widths[turn], gaps[turn] = width, starts[keys[chosen]] - passed
+        remaining -= width
     return drawn, enough
 
 
@@ -133,14 +140,15 @@ def _draw_from_own(
 
 
 def text_numbers(texts: Sequence[str]) -> np.ndarray:
-    """A number for each text, equal where their `text_key`s are."""
-    numbers: dict[bytes, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in map(quick_key, texts)])
-
-
-def quick_key(text: str) -> bytes:
-    """`text_key` as bytes, by a quicker way for ASCII."""
-    return text.encode().translate(LOWER_CASE, ASCII_SPACES) if text.isascii() else text_key(text).encode()
+    """A number for each text, equal where their `text_key`s are. They count up in the order of first appearance."""
+    sums = KEY_WEIGHTS.reduced(np.add, texts)
+    order = sums.argsort()
+    is_repeat = sums[order[1:]] == sums[order[:-1]]
+    first = np.arange(len(texts))  # of the texts with each one's key
+    first_with: dict[str, int] = {}
+    for at in sorted({*order[1:][is_repeat].tolist(), *order[:-1][is_repeat].tolist()}):
+        first[at] = first_with.setdefault(text_key(texts[at]), at)
+    return (first == np.arange(len(texts))).cumsum()[first] - 1
 
 
 def _find_samples(messages: Sequence[Message], first: int, hard: bool, dropped: Counter[str]) -> np.ndarray:

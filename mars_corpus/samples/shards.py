@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mars_corpus.documents.document import Document
-from mars_corpus.release.schema import CORPUS_SCHEMA, SAMPLE_SCHEMA, STORED_MESSAGE, TURN, from_arrow, to_arrow
+from mars_corpus.release.schema import CORPUS_SCHEMA, SAMPLE_SCHEMA, TURN, from_arrow, to_arrow
 from mars_corpus.release.writing import ROW_GROUP_BYTES
 from mars_corpus.samples.drawing import FALSE_RESPONSES, Draw, Sampled
 
@@ -29,7 +29,7 @@ def set_aside(sampled: Sequence[Sampled], path: Path) -> list[ScratchRow]:
     if not sampled:
         return []
     documents, draws, lead_ins = zip(*sampled, strict=True)
-    messages = [to_arrow([*one.lead_in, *one.document.messages], STORED_MESSAGE) for one in sampled]
+    messages = [to_arrow([*one.lead_in, *one.document.messages]) for one in sampled]
     columns = {name: np.concatenate([getattr(draw, name) for draw in draws]) for name in Draw._fields}
     columns["false"] = pa.FixedSizeListArray.from_arrays(columns["false"].ravel().astype(np.int32), FALSE_RESPONSES)
     samples = pa.StructArray.from_arrays(list(columns.values()), names=list(columns))
@@ -68,7 +68,7 @@ def corpus_table(documents: pa.Table) -> pa.Table:
 
 def documents_in(corpus: pa.Table) -> list[Document]:
     columns = zip(corpus["channel"], corpus["day"], corpus["messages"], strict=True)
-    return [Document(channel.as_py(), day.as_py(), from_arrow(messages.values)) for channel, day, messages in columns]
+    return [Document(channel.as_py(), day.as_py(), from_arrow(rows.values)) for channel, day, rows in columns]
 
 
 def sample_tables(documents: pa.Table, context: int) -> Iterator[pa.Table]:

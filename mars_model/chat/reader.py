@@ -7,6 +7,8 @@ from itertools import chain
 from math import nan
 from typing import Any, NamedTuple
 
+from msgspec import structs
+
 from mars_corpus.live import LiveChat
 from mars_corpus.messages import Message
 from mars_model.chat.names import Form, all_forms_of, first_names_in, mention_pattern
@@ -51,16 +53,18 @@ class ChatReader:
         """With its masks and its addressee, as a release would store it. A mention of the bot settles the matter."""
         parent = self._parent_of(message)
         if parent is not None and message.origin.reply_author is None:
-            message = message._replace(origin=message.origin._replace(reply_author=self.earlier[parent].speaker))
+            origin = structs.replace(message.origin, reply_author=self.earlier[parent].speaker)
+            message = structs.replace(message, origin=origin)
         typed = self._bot_mention.findall(message.text) if self._bot_mention else []
         if typed and self.bot and self.chat.spelling(message.speaker) != self.bot:
             mentions = [*(message.origin.mentions or ()), *((one, self.bot) for one in dict.fromkeys(typed))]
-            message = message._replace(addressee=self.bot, origin=message.origin._replace(mentions=mentions))
+            origin = structs.replace(message.origin, mentions=mentions)
+            message = structs.replace(message, addressee=self.bot, origin=origin)
         read, mentioned = self.chat.read(message)
         if not read.addressee and mentioned:
             invited = [person for person in mentioned if person in self.chat.participants]
-            read = read._replace(addressee=(invited or mentioned)[0])
-        return read._replace(addressee=None) if read.addressee == read.speaker else read
+            read = structs.replace(read, addressee=(invited or mentioned)[0])
+        return structs.replace(read, addressee=None) if read.addressee == read.speaker else read
 
     def turn_of(self, message: Message) -> Turn:
         """Of a message as a release stores it."""

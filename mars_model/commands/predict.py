@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from msgspec import structs
 
 from mars_corpus.commands.reading import build_options, reading_options
 from mars_model.commands import options
@@ -46,7 +47,7 @@ def predict(
 
     messages = latest_messages(log, build_options(reading), channel, LATEST_MESSAGES)
     conversation = {
-        "context": [message._asdict() for message in messages],
+        "context": [structs.asdict(message) for message in messages],
         "speaker": speaker,
         "responses": candidates,
     }

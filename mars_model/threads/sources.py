@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from msgspec import structs
+
 from mars_corpus.chats import open_chats
 from mars_corpus.errors import MarsError
 from mars_corpus.messages import Message
@@ -64,8 +66,8 @@ def _as_typed(name: str, messages: Sequence[tuple[Message, Sequence[str]]]) -> L
     for at, (message, aliases) in enumerate(messages):
         turns.append(turn := reader.read(message, aliases))
         if turn.steps_back or message.addressee:
-            origin = message.origin._replace(reply_id=None, reply_author=None)
-            bare = reader.addressed(message._replace(addressee=None, reply_to=None, origin=origin))
+            origin = structs.replace(message.origin, reply_id=None, reply_author=None)
+            bare = reader.addressed(structs.replace(message, addressee=None, reply_to=None, origin=origin))
             unrecorded[at] = turn._replace(addressee=bare.addressee, reply_to=None, steps_back=0)
             if bare.text[: len(turn.text)] != turn.text:  # a mention stays in the text unless it is the addressee's
                 unrecorded[at] = reader.with_text(unrecorded[at], bare.text)

@@ -14,15 +14,16 @@ from mars_corpus.documents.masks import contacts, credentials, passwords, phones
 MASK = re.compile(r"<(?:email|ip|password|secret|phone|nick)>")
 # A password in a URL must go before it is taken for an e-mail address.
 RULES = (*credentials.RULES, *passwords.RULES, *contacts.RULES, *phones.RULES)
-ANY_HINT = "(?m)" + "|".join(f"(?:{rule.hint.pattern})" for rule in RULES)
+ANY_HINT = "(?m)" + "|".join(f"(?:{rule.hint})" for rule in RULES)
 PASSES = 4  # where two things are run together, masking one uncovers the other
 
 
 def mask(text: str) -> str:
     for _ in range(PASSES):
-        before = text
-        for rule in RULES:
-            text = rule.apply(text)
+        before, hints = text, _hints_in(text)
+        for number, rule in enumerate(RULES):
+            if number in hints and (rewritten := rule.rewrite(text)) != text:
+                text, hints = rewritten, _hints_in(rewritten)
         if text == before:
             break
     return text
@@ -75,8 +76,26 @@ def _matching(texts: Sequence[str], pattern: Any) -> Iterator[int]:
         at = found + 1
 
 
+def _hints_in(text: str) -> Sequence[int]:
+    """The numbers of the rules whose hints match."""
+    return _all_hints().Match(text.encode(errors="replace")) or ()
+
+
+@cache
+def _all_hints() -> Any:
+    hints = re2.Set.SearchSet(_options())
+    for rule in RULES:
+        hints.Add(rule.hint)
+    hints.Compile()
+    return hints
+
+
 @cache
 def _compiled(pattern: str) -> Any:
+    return re2.compile(pattern.encode(), _options())
+
+
+def _options() -> Any:
     options = re2.Options()
     options.max_mem = 128 * 2**20  # for its automaton, which is far slower if it must keep starting afresh
-    return re2.compile(pattern.encode(), options)
+    return options

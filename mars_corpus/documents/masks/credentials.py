@@ -35,8 +35,8 @@ DETECTORS = {
     "twilio": "TwilioKeyDetector",
 }
 TOKEN_SIGNS = (  # one of these is in every token that they or OTHER_TOKENS match
-    r"(?:A3T.|ABIA|ACCA|AKIA|ASIA)[0-9A-Z]{6}|AccountKey=|\bgl[a-z]{2,4}-\S{20}|GR1348941|\beyJ|[0-9a-f]-us\d|pypi-AgE"
-    r"|SG\.\S{22}\.|hooks\.slack|sq0csp|[rs]k_(?:live|test)_|\d{8}:[\w-]{8}|(?:AC|SK)[0-9a-f]{8}|[\w-]\.[\w-]{6}\.[\w-]{27}"
+    r"(?:A3T.|ABIA|ACCA|AKIA|ASIA)[0-9A-Z]{6}|AccountKey=|\bgl[a-z]{2,4}-\S{20}|GR1348941|\beyJ|-us\d|pypi-AgE"
+    r"|SG\.\S{22}\.|hooks\.slack|sq0csp|[rs]k_(?:live|test)_|\d{8}:[\w-]{8}|(?:AC|SK)[0-9a-f]{8}|\.[\w-]{6}\.[\w-]{27}"
     r"|AIza|GOCSPX|ya29\.|api/webhooks|xox[a-z]-|xapp-|\bsk-"
     r"|(?:gh[pousr]|hf|github_pat|npm|whsec|do[por]_v1|shp[a-z]{2}|syt)_\w{8}"
 )
@@ -115,7 +115,7 @@ def _is_assigned_secret(match: re.Match[str]) -> bool:
 RULES = (
     Rule("PRIVATE KEY", replacing(PRIVATE_KEY, "<secret>", bool)),
     Rule(TOKEN_SIGNS, partial(TOKEN_WORD.sub, _mask_tokens)),
-    Rule(r"\w{5}-\w{5}-\w{5}-\w{5}-", replacing(LICENCE_KEY, "<secret>", lambda match: looks_random(match[0]))),
+    Rule(r"-\w{5}-\w{5}-\w{5}-", replacing(LICENCE_KEY, "<secret>", lambda match: looks_random(match[0]))),
     Rule(r"://\S*@", replacing(TOKEN_IN_URL, "<secret>", lambda match: looks_random(match[0]))),
     Rule(
         rf"(?i:{SECRET_WORD})(?:_\w+)?[\"'`\] :=>]+(?:is:? +[\"'`]?)?[\w+/.%~-]{{10}}",

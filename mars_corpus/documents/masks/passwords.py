@@ -4,13 +4,13 @@ import re
 from difflib import SequenceMatcher
 from functools import partial
 
-from mars_corpus.documents.masks.rule import FILE_OR_CODE, UNSPACED, Rule, any_case, replacing, text_before
+from mars_corpus.documents.masks.rule import FILE_OR_CODE, UNSPACED, Rule, replacing, text_before
 from mars_corpus.documents.words import frequency
 
 PASSWORD_HASH = re.compile(r"\$(?:[156y]|2[aby]|apr1)\$[\w./=$]{20,}")
 IN_URL = re.compile(r"://[^\s/:@]{0,100}+:(?P<value>[^\s/]{1,200})@(?=[\w\[<])")
 
-# A word that is inflected is given as its stem. These hold no classes, so that `any_case` can read them.
+# A word that is inflected is given as its stem.
 IN_ANY_LANGUAGE = (
     "password|passphrase|passcode|passwort|kennwort|wachtwoord|wagwoord|lösenord|losenord|passord|adgangskode"
     "|kodeord|lykilorð|salasana|parool|mot de passe|mots de passe|mdp|contraseña|contrasena|contrasenya|contrasinal"
@@ -21,12 +21,14 @@ IN_ANY_LANGUAGE = (
     "|รหัสผ่าน|พาสเวิร์ด|密码|密碼|口令|パスワード|暗証番号|비밀번호|비번|암호|패스워드|parole ir"
     "|mi clave|clave wifi|clave del wifi|code wifi|code du wifi"
 )
+INITIALS = "".join(sorted({word[0] for word in IN_ANY_LANGUAGE.split("|")}))
 PASSWORD_WORD = r"pass(?:word|wd|wort|phrase)?|pwd?|psk|senha|contrase[nñ]a|пароль|wachtwoord|hasło|lösenord"
 IS = (
     r"is|was|ist|war|lautet|es|era|est|c['’]est|était|é|è|e|är|er|on|yra|ir|este|je|jest|to|adalah|là|ni|будет|это|був"
     r"|це|е|είναι|היא|הוא|هي|هو|[-–—]"
 )
 NAMED_PASSWORD = re.compile(
+    rf"(?=[{INITIALS}])"  # which saves trying each word at every letter
     rf"(?P<word>{IN_ANY_LANGUAGE})(?:(?<![{UNSPACED}])[^\W\d_{UNSPACED}]|[\u0900-\u0dff\u200c]){{0,6}}+"
     rf"(?:(?P<link>(?: [^\s.,!?:=<>]{{1,20}}){{0,4}}?(?:,? (?:{IS}):? | ?[:：=] ?)"  # "for the wifi is"
     r"| (?:от|для|від) [^\s.,!?:=<>]{1,20} "  # Russian and Ukrainian leave out "is"
@@ -141,10 +143,10 @@ RULES = (
     Rule(r"\$\w{1,4}\$", replacing(PASSWORD_HASH, "<password>", bool)),
     Rule(r"://\S*@", replacing(IN_URL, "<password>", lambda match: not PLACEHOLDER.fullmatch(match["value"]))),
     Rule(
-        rf"(?i:{PASSWORD_WORD}|Пароль)(?:[\"'\] ]*[:=]| (?:is|ist|es|é|è|är):? )",
+        rf"(?i:{PASSWORD_WORD})(?:[\"'\] ]*[:=]| (?:is|ist|es|é|è|är):? )",
         replacing(ASSIGNED_PASSWORD, "<password>", _is_assigned_password),
     ),
-    Rule(any_case(IN_ANY_LANGUAGE), replacing(NAMED_PASSWORD, "<password>", _is_named_password)),
+    Rule(f"(?i:{IN_ANY_LANGUAGE})", replacing(NAMED_PASSWORD, "<password>", _is_named_password)),
     Rule(rf"(?i:\b(?:{SERVICE})\b|msg \S+ id)", partial(TO_SERVICE.sub, _mask_service_command)),
     Rule(
         r"(?i:^\W{0,3}i[dn][a-z]{1,4}[ft][a-z]{0,2}[yi]\s)", lambda text: BARE_IDENTIFY.sub(_mask_bare_identify, text)

@@ -193,7 +193,7 @@ RULES = (
     Rule(r"[+＋]\(?\d(?:\D{0,2}\d){7}", lambda text: INTERNATIONAL.sub(_mask_international, text)),
     Rule(r"\d{3}[.-]\d{4}", replacing(NORTH_AMERICAN, "<phone>", _is_north_american)),
     Rule(
-        rf"(?i:{PHONE_WORD}|Тел|Звони|Номер)[^\d\n]*\d(?:\D{{0,2}}\d){{8}}",
+        r"\d(?:[^\w\n]{0,2}\d){8}",
         replacing(AFTER_PHONE_WORD, "<phone>", lambda match: not DATE_OR_VERSION.match(match["value"])),
     ),
 )

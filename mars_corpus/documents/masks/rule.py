@@ -2,20 +2,16 @@
 
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 
 # Scripts that put no spaces between words, or attach particles to them: Thai, Lao, Myanmar, Khmer and those of CJK.
 UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f"
 FILE_OR_CODE = re.compile(r".*\.[A-Za-z]{2,}|[-/~].*|\w+://.*")
 
 
-class Rule:
-    """`apply` runs `rewrite` on a text only if `hint` matches it. A hint must mean the same in `re` and in RE2."""
-
-    def __init__(self, hint: str, rewrite: Callable[[str], str]) -> None:
-        self.hint, self.rewrite = re.compile(hint, re.ASCII), rewrite
-
-    def apply(self, text: str) -> str:
-        return self.rewrite(text) if self.hint.search(text) else text
+class Rule(NamedTuple):
+    hint: str  # a pattern for RE2. A text without it is not rewritten. One that starts with a literal is quickest.
+    rewrite: Callable[[str], str]
 
 
 def replacing(pattern: re.Pattern[str], mask: str, confirms: Callable[[re.Match[str]], object]) -> Callable[[str], str]:
@@ -28,14 +24,6 @@ def replacing(pattern: re.Pattern[str], mask: str, confirms: Callable[[re.Match[
         return match.string[match.start() : match.start(group)] + mask + match.string[match.end(group) : match.end()]
 
     return lambda text: pattern.sub(replacement, text)
-
-
-def any_case(words: str) -> str:
-    """A hint for the alternatives in `words`. A hint's `(?i)` covers ASCII alone, so other letters get a class."""
-    both = (
-        letter if letter.isascii() or letter.upper() == letter else f"[{letter}{letter.upper()}]" for letter in words
-    )
-    return f"(?i:{''.join(both)})"
 
 
 def text_before(match: re.Match[str], characters: int) -> str:

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
+from msgspec import structs
+
 from mars_corpus.messages import Log, Origin
 from mars_corpus.readers import exports
 from mars_corpus.readers.discord.places import (
@@ -47,7 +49,9 @@ def read(file: LogFile) -> Iterator[Log]:
             account = f"discord:{author_id}/{name}" if is_webhook or not author_id else f"discord:{author_id}"
             if account not in accounts:
                 accounts[account] = exports.names_of(TAG.sub("", name), name)
-            spoken.append(message._replace(speaker=account, origin=Origin(message.origin.instant, thread=place.thread)))
+            spoken.append(
+                structs.replace(message, speaker=account, origin=Origin(message.origin.instant, thread=place.thread))
+            )
         yield replace(log, messages=spoken, accounts=accounts)
 
 

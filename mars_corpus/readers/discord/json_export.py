@@ -56,10 +56,11 @@ def _why_no_message(record: Record) -> str | None:
 
 def _post(number: int, record: Record) -> Post:
     mentioned = {str(user["id"]): _user(user) for user in record.get("mentions") or ()}
-    text = RAW_MENTION.sub(
-        lambda match: "@" + (mentioned[match[1]].names[0] if match[1] in mentioned else "Unknown"),
-        exports.text_of(record["content"]),
-    )
+    text = exports.text_of(record["content"])
+    if "<@" in text:
+        text = RAW_MENTION.sub(
+            lambda raw: "@" + (mentioned[raw[1]].names[0] if raw[1] in mentioned else "Unknown"), text
+        )
     reply_id = (record.get("reference") or {}).get("messageId")
     # A reply pings its author without naming them. That finds them even if their message is not in the export.
     unnamed = [user for user in mentioned.values() if not any(f"@{name}" in text for name in user.names)]

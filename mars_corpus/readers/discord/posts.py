@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from mars_corpus.messages import Log, Message, Origin
 from mars_corpus.readers import exports
@@ -19,13 +20,13 @@ EVENT = re.compile(
 )
 
 
-class User(NamedTuple):
+class User(Struct, frozen=True):
     account: str
     names: list[str]  # the first is shown
     bot_id: str | None = None  # of a bot or a webhook
 
 
-class Post(NamedTuple):
+class Post(Struct, frozen=True):
     number: int  # its position in the file
     id: str
     time: datetime

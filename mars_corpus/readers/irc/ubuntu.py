@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec import structs
+
 from mars_corpus.messages import Log, Message
 from mars_corpus.readers.irc.events import MODES, note_event
 from mars_corpus.readers.irc.naming import channel_of
@@ -52,7 +54,7 @@ def _close_gap(message: Message, spaced: set[str]) -> Message:
     match = OLD_ADDRESS.match(message.text)
     if not match or match[0].strip().removeprefix("@").lower() not in spaced:
         return message
-    return message._replace(text=match[0].replace(" ", "") + message.text[match.end() :])
+    return structs.replace(message, text=match[0].replace(" ", "") + message.text[match.end() :])
 
 
 UBUNTU = Reader("ubuntu", recognises, read, irc=True)

@@ -26,6 +26,10 @@ def is_private(row: Mapping[str, str]) -> bool:
     return any(_says_private(heading, cell) for heading, cell in row.items())
 
 
+def private_column(rows: Iterable[Mapping[str, str]]) -> list[str]:
+    return ["true" if is_private(row) else "" for row in rows]
+
+
 @lru_cache(maxsize=2**10)
 def _tells_access(heading: str) -> bool:
     is_nested_flag = PRIVATE_FLAG.fullmatch(plain(heading.rpartition(".")[2]))

@@ -2,17 +2,17 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice, product, zip_longest
+from itertools import compress, islice, product, zip_longest
 from typing import NamedTuple
 
 from mars_corpus.errors import MarsError
 from mars_corpus.messages import Log
 from mars_corpus.readers.logfile import MAX_LINE_CHARACTERS, LogFile, Reader
-from mars_corpus.readers.tables.access import access_columns, is_private
+from mars_corpus.readers.tables.access import access_columns, private_column
 from mars_corpus.readers.tables.columns import REQUIRED, Chosen, find_columns, table_columns
-from mars_corpus.readers.tables.rows import FIRST_LINES, PRIVATE, Cells, Table, logs_of, note_unused
+from mars_corpus.readers.tables.rows import FIRST_LINES, PRIVATE, Rows, Table, logs_of, note_unused
 
 DELIMITERS = ",;\t|"
 TABLE_NAME = re.compile(r"\.(?:csv|tsv|tab)$", re.IGNORECASE)
@@ -88,17 +88,20 @@ def _table(file: LogFile, layout: CsvLayout) -> Table:
         heading: layout.headings.index(heading) for heading in access_columns(layout.headings) if layout.has_header
     }
 
-    def cells_of(_line: int, record: list[str]) -> Cells:
-        if len(record) < width:
-            record += [""] * (width - len(record))
-        if layout.has_header and record[0].strip() == header[0] and list(map(str.strip, record[:width])) == header:
-            return {}
-        cells = {role: record[place] for role, place in places}
-        if access and is_private({heading: record[place] for heading, place in access.items()}):
-            cells[PRIVATE] = "true"
-        return cells
+    def is_header(record: list[str]) -> bool:
+        return layout.has_header and record[0].strip() == header[0] and list(map(str.strip, record[:width])) == header
 
-    return Table(partial(_records, file, layout), cells_of)
+    def rows_of(lines: Sequence[int], records: Sequence[list[str]]) -> Rows:
+        kept = [not is_header(record) for record in records]
+        records = list(compress(records, kept))
+        cells = {role: [record[place] for record in records] for role, place in places}
+        if access:
+            cells[PRIVATE] = private_column(
+                {heading: record[at] for heading, at in access.items()} for record in records
+            )
+        return Rows(list(compress(lines, kept)), cells, kept.count(False))
+
+    return Table(partial(_records, file, layout), rows_of)
 
 
 def _records(file: LogFile, layout: CsvLayout) -> Iterator[tuple[int, list[str]]]:
@@ -109,8 +112,10 @@ def _records(file: LogFile, layout: CsvLayout) -> Iterator[tuple[int, list[str]]
     line, width = layout.lines_above + 1, len(layout.headings)
     try:
         for cells in reader:
-            if len(cells) > width and any(cell.strip() for cell in cells[width:]):
-                raise csv.Error(f"{len(cells)} cells, where the table has {width}")
+            if len(cells) != width:
+                if any(cell.strip() for cell in cells[width:]):
+                    raise csv.Error(f"{len(cells)} cells, where the table has {width}")
+                cells += [""] * (width - len(cells))
             yield line, cells
             line = layout.lines_above + reader.line_num + 1
     except csv.Error as error:

@@ -3,21 +3,22 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import partial
 from typing import Any, NamedTuple
 
 import ijson
+import msgspec
 
 from mars_corpus.errors import MarsError
 from mars_corpus.messages import Log
 from mars_corpus.readers import exports
 from mars_corpus.readers.logfile import LogFile, Reader
 from mars_corpus.readers.mending import Mender
-from mars_corpus.readers.tables.access import access_columns, is_private
+from mars_corpus.readers.tables.access import access_columns, is_private, private_column
 from mars_corpus.readers.tables.columns import KNOWN, table_columns
-from mars_corpus.readers.tables.rows import FIRST_LINES, PRIVATE, Cells, Table, logs_of, note_unused
+from mars_corpus.readers.tables.rows import FIRST_LINES, PRIVATE, Rows, Table, logs_of, note_unused
 
 MAY_NEED_MENDING = re.compile(r"\\(?:x|u[dD])")
 LATE_ROLES = [role for role in KNOWN if role != "time"]  # whose key the first records may lack
@@ -25,6 +26,7 @@ THREADS_KEY = '"link_probability":'  # in each line that `mars-model threads` wr
 WHOLE_FILE = "item"  # the path of the records of a file that is one array
 NESTED = frozenset((dict, list))
 DECODER = json.JSONDecoder(strict=False)
+FLAT_DECODER = msgspec.json.Decoder(dict[str, str | int | float | bool | None])  # quicker, for the usual line
 FlatRecord = dict[str, Any]
 
 
@@ -58,7 +60,7 @@ def first_json_lines(file: LogFile) -> Iterator[FlatRecord]:
 
 
 def _mended(line: str, mender: Mender) -> str:
-    return mender.whole(line).decode() if "\\" in line and MAY_NEED_MENDING.search(line) else line
+    return mender.whole(line).decode() if MAY_NEED_MENDING.search(line) else line
 
 
 def json_arrays(file: LogFile) -> Iterator[JsonArray]:
@@ -129,21 +131,26 @@ def read_jsonl(file: LogFile) -> Iterator[Log]:
         raise MarsError(f"{file.path} has no keys for speaker and text. Name them with --columns.")
     _note_unused(file, next(first_json_lines(file)), columns)
 
-    layout = _Layout(columns)
-
     def lines() -> Iterator[tuple[int, str]]:
         mender = Mender(file.path)
         for number, line in enumerate(file.stream_lines(), 1):
-            yield number, _mended(line, mender)
+            yield number, _mended(line, mender) if "\\" in line else line
         file.damaged += mender.damaged
 
-    def cells_of(number: int, line: str) -> Cells:
+    def record_of(number: int, line: str) -> FlatRecord:
         try:
-            return layout.cells_of(DECODER.decode(line) if line.strip() else {})
+            return flattened(DECODER.decode(line)) if line.strip() else {}
         except exports.MALFORMED:
             raise MarsError(f"{file.path}, line {number}, is not a whole JSON object. Fix or remove it.") from None
 
-    return logs_of(file, Table(lines, cells_of))
+    def rows_of(numbers: Sequence[int], lines: Sequence[str]) -> Rows:
+        try:
+            records = list(map(FLAT_DECODER.decode, map(str.encode, lines)))
+        except exports.MALFORMED:
+            records = list(map(record_of, numbers, lines))
+        return _rows_of(columns, numbers, records)
+
+    return logs_of(file, Table(lines, rows_of))
 
 
 def read_json(file: LogFile) -> Iterator[Log]:
@@ -152,13 +159,11 @@ def read_json(file: LogFile) -> Iterator[Log]:
     columns = _json_columns(file, array.first_records)
     _note_unused(file, array.first_records[0], columns)
 
-    layout = _Layout(columns)
-
     def records() -> Iterator[tuple[int, FlatRecord]]:
         with exports.refusing_invalid(file, "JSON table"):
             yield from enumerate(map(flattened, exports.items(file, array.path)), 1)
 
-    table = Table(records, lambda _, record: layout.cells_of(record))
+    table = Table(records, partial(_rows_of, columns))
     return logs_of(file, table, None if array.path == WHOLE_FILE else _channel_of(file))
 
 
@@ -170,32 +175,25 @@ def _channel_of(file: LogFile) -> Log:
             open_arrays += (event == "start_array") - (event == "end_array")
             if not open_arrays and event in ("string", "number", "boolean"):
                 facts[path] = value
-    return Log(file.channel, None, [], access="private" if _is_private(facts, access_columns(facts)) else "unknown")
+    return Log(file.channel, None, [], access="private" if is_private(_access_cells(facts, facts)) else "unknown")
 
 
-def _is_private(record: FlatRecord, keys: list[str]) -> bool:
-    return is_private({key: str(record[key]) for key in keys})
+def _access_cells(record: FlatRecord, keys: Iterable[str]) -> dict[str, str]:
+    return {key: str(record[key]) for key in access_columns(keys) if key in record}
 
 
-class _Layout:
-    """Records mostly have the same keys, so what those mean is worked out once."""
+def _rows_of(columns: dict[str, str], lines: Sequence[int], records: Sequence[FlatRecord]) -> Rows:
+    keys = set().union(*records)
+    late = {role: role for role in LATE_ROLES if role in keys and role not in columns.values()}
+    cells = {role: _cells([record.get(key) for record in records]) for role, key in (late | columns).items()}
+    if access := access_columns(keys):
+        cells[PRIVATE] = private_column(_access_cells(record, access) for record in records)
+    return Rows(lines, cells)
 
-    def __init__(self, columns: dict[str, str]) -> None:
-        self.columns, self.meaning_of = columns, lru_cache(self._meaning_of)
 
-    def cells_of(self, record: Any) -> Cells:
-        flat = flattened(record)
-        roles, access = self.meaning_of(tuple(flat))
-        # Only NaN differs from itself.
-        cells = {role: "" if (value := flat.get(key)) is None or value != value else str(value) for role, key in roles}
-        if access and _is_private(flat, access):
-            cells[PRIVATE] = "true"
-        return cells
-
-    def _meaning_of(self, keys: tuple[str, ...]) -> tuple[list[tuple[str, str]], list[str]]:
-        """Each role with its key, and the keys that tell of access."""
-        late = {role: role for role in LATE_ROLES if role in keys and role not in self.columns.values()}
-        return list((late | self.columns).items()), access_columns(keys)
+def _cells(values: list[Any]) -> list[str]:
+    """Only NaN differs from itself."""
+    return [value if type(value) is str else "" if value is None or value != value else str(value) for value in values]
 
 
 JSONL = Reader("jsonl", lambda file: bool(_lines_columns(file)), read_jsonl, shares_files=True)

@@ -1,35 +1,63 @@
-"""From the rows of any table to logs."""
+"""From the rows of any table to logs. Each run of rows is handled a column at a time."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
-from itertools import starmap
-from typing import Any, NamedTuple
+from itertools import compress, islice, repeat
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
 
 from mars_corpus.errors import MarsError
 from mars_corpus.messages import Log, Message, Origin
-from mars_corpus.readers.days import Days, clock_of, day_of, instant_of
+from mars_corpus.readers.days import clock_of, day_of, instant_of
 from mars_corpus.readers.logfile import LogFile
 from mars_corpus.readers.times import CLOCK, TimeColumn
 
 FIRST_LINES = 20  # that are searched for a header or for keys
+ROWS_AHEAD = 500  # are read at a time, to settle the format of the times
 NO_ONE = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null", "\\n"}
 WHOLE_NUMBER = re.compile(r"\d+\.0")  # as pandas writes a column of numbers that has gaps
-PRIVATE = "private"  # a key of the cells of a row that is marked so
-NEARBY_TIME = "nearby time"  # likewise, of a row whose own time is blank
-Cells = dict[str, str]  # by role
+PRIVATE = "private"  # a column that is "true" in the rows that are marked so, and else empty
+Value = TypeVar("Value")
+
+
+class Rows(NamedTuple):
+    lines: Sequence[int]
+    cells: dict[str, list[str]]  # a column for each role that the table has
+    headers: int = 0  # that stood among them
+
+    def column(self, role: str) -> list[str]:
+        return self.cells.get(role) or [""] * len(self.lines)
+
+    def only(self, kept: Sequence[object]) -> "Rows":
+        cells = {role: list(compress(column, kept)) for role, column in self.cells.items()}
+        return Rows(list(compress(self.lines, kept)), cells)
+
+    def written_times(self) -> list[str]:
+        """With the date from its own column, where the time is a clock alone."""
+        times = list(map(str.strip, self.column("time")))
+        return list(map(_with_date, times, self.cells["date"])) if "date" in self.cells else times
 
 
 class Table(NamedTuple):
-    """Where workers share a file, each passes over all the records, and makes cells of its own alone."""
+    """Where workers share a file, each passes over all the records, and makes rows of its own alone."""
 
     records: Callable[[], Iterator[tuple[int, Any]]]  # gives each one and its line, afresh
-    cells_of: Callable[[int, Any], Cells]
+    rows_of: Callable[[Sequence[int], Sequence[Any]], Rows]
 
-    def rows(self) -> Iterator[Cells]:
-        return filter(None, starmap(self.cells_of, self.records()))
+    def rows(self, records: Iterable[tuple[int, Any]]) -> Rows:
+        return self.rows_of(*zip(*records, strict=True))
+
+    def times(self) -> Iterator[tuple[str, str]]:
+        """The channel and the written time of each row. The file is read only as far as these are."""
+        records = self.records()
+        while some := list(islice(records, ROWS_AHEAD)):
+            rows = self.rows(some)
+            yield from zip(rows.column("channel"), rows.written_times(), strict=True)
 
 
 def note_unused(file: LogFile, headings: Iterable[str], used: Iterable[str]) -> None:
@@ -43,115 +71,103 @@ def note_unused(file: LogFile, headings: Iterable[str], used: Iterable[str]) -> 
 
 
 def logs_of(file: LogFile, table: Table, like: Log | None = None, platform: str = "table") -> Iterator[Log]:
-    times = TimeColumn(lambda: map(_written_time, table.rows()), file.options.date_order)
-    default, blank_times = like or Log(file.channel, None, []), _BlankTimes(table, file.needs_times)
+    column = TimeColumn(lambda: (time for _, time in table.times()), file.options.date_order)
+    default, blank_times = like or Log(file.channel, None, []), _BlankTimes(table)
     for run in file.own_runs(table.records()):
-        rows = ((line, blank_times.settled(table.cells_of(line, record))) for line, record in run)
-        yield from _logs_of_run(file, rows, times, default, platform)
+        rows = table.rows(run)
+        file.dropped["header"] += rows.headers
+        may_lack_time = not file.needs_times or blank_times.is_whole_column(rows)
+        written = rows.written_times() if file.needs_times else blank_times.filled(rows)
+        if not all(map(str.strip, rows.cells["speaker"])) or not (may_lack_time or all(written)):
+            reasons = [_why_no_message(rows, at, may_lack_time) for at in range(len(written))]
+            file.dropped.update(filter(None, reasons))
+            kept = [not reason for reason in reasons]
+            rows, written = rows.only(kept), list(compress(written, kept))
+        yield from _logs_of_rows(file, rows, _parsed(file, column, rows.lines, written), default, platform)
 
 
 class _BlankTimes:
     """A wholly blank column counts as absent. Where times are not needed, a row without one stays by its neighbour."""
 
-    def __init__(self, table: Table, are_needed: bool) -> None:
-        self.table, self.are_needed = table, are_needed
-        self.latest: dict[str | None, Cells] = {}  # by channel, the last row that had a time
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.latest: dict[str, str] = {}  # by channel
 
-    def settled(self, cells: Cells) -> Cells:
-        channel = cells.get("channel")
-        if cells.get("time", "").strip():
-            self.latest[channel] = cells
-        elif "time" in cells and not self.are_needed:
-            del cells["time"]
-            cells[NEARBY_TIME] = _written_time(self.latest.get(channel) or self.first.get(channel, {}))
-        elif "time" in cells and not self.latest and not self.first:
-            del cells["time"]
-        return cells
+    def is_whole_column(self, rows: Rows) -> bool:
+        return "time" not in rows.cells or not (any(map(str.strip, rows.cells["time"])) or self.first)
+
+    def filled(self, rows: Rows) -> list[str]:
+        """Each row's written time, or else that of its neighbour."""
+        times = rows.written_times()
+        for at, channel in enumerate(rows.column("channel") if "time" in rows.cells else ()):
+            times[at] = self.latest[channel] = times[at] or self.latest.get(channel) or self.first.get(channel, "")
+        return times
 
     @cached_property
-    def first(self) -> dict[str | None, Cells]:
-        first: dict[str | None, Cells] = {}
-        for cells in self.table.rows():
-            if cells.get("time", "").strip():
-                first.setdefault(cells.get("channel"), cells)
+    def first(self) -> dict[str, str]:
+        first: dict[str, str] = {}
+        for channel, time in self.table.times():
+            if time:
+                first.setdefault(channel, time)
         return first
 
 
-def _logs_of_run(
-    file: LogFile, run: Iterable[tuple[int, Cells]], times: TimeColumn, default: Log, platform: str
-) -> Iterator[Log]:
-    channels: dict[tuple[str, bool], Log] = {}
-    days, order = Days(), _Order()
-    for line, cells in run:
-        if reason := _why_no_message(cells):
-            file.dropped[reason] += 1
-            continue
-        written = _written_time(cells) or cells.get(NEARBY_TIME)
+def _why_no_message(rows: Rows, at: int, may_lack_time: bool) -> str | None:
+    if rows.cells["speaker"][at].strip():
+        return None if may_lack_time or rows.cells["time"][at].strip() else "no time"
+    return "no speaker" if any(column[at].strip() for column in rows.cells.values()) else "blank"
+
+
+def _parsed(file: LogFile, column: TimeColumn, lines: Sequence[int], written: Sequence[str]) -> list[datetime]:
+    times = []
+    for line, time in zip(lines, written, strict=True):
         try:
-            time = times.parse(written) if written else datetime.min
+            times.append(column.parse(time) if time else datetime.min)
         except ValueError as error:
-            raise MarsError(f"{file.path}, line {line}: {written!r:.50} {error}. 2024-01-31 18:05 will do.") from None
-
-        key = cells.get("channel", "").strip(), PRIVATE in cells
-        if key not in channels:
-            channels[key] = _channel(file, default, *key)
-        day = day_of(time)
-        log = days.log(channels[key], day or file.day)
-        speaker = _identifier(cells["speaker"])
-        if account := _identifier(cells.get("speaker_id", "")):
-            speaker, name = f"{platform}:{account}", speaker
-            log.accounts.setdefault(speaker, [name])
-        instant = order.add(instant_of(time)) if day else None
-        origin = Origin(instant, _reference(cells.get("id")), _reference(cells.get("reply_to")))
-        addressee = _addressee(cells["addressee"]) if cells.get("addressee") else None
-        clock = clock_of(time) if "time" in cells else ""
-        log.messages.append(Message(line, clock, speaker, cells["text"], addressee, None, log.day, False, origin))
-    return map(order.oldest_first, days.rest())
+            raise MarsError(f"{file.path}, line {line}: {time!r:.50} {error}. 2024-01-31 18:05 will do.") from None
+    return times
 
 
-def _channel(file: LogFile, default: Log, name: str, is_private: bool) -> Log:
-    """Private rows are a channel of their own, so that the gate keeps out no others with them."""
-    channel = replace(default, channel=name or default.channel)
-    if is_private and not file.options.include_private:
-        return replace(channel, access="private", home=f"{channel.home or file.home} (private)")
-    return channel
+def _logs_of_rows(file: LogFile, rows: Rows, times: list[datetime], default: Log, platform: str) -> Iterator[Log]:
+    dates = list(map(day_of, times))
+    days = [date or file.day for date in dates]
+    instants = [instant_of(time) if date else None for time, date in zip(times, dates, strict=True)]
+    clocks = [clock_of(time) if cell.strip() else "" for time, cell in zip(times, rows.column("time"), strict=True)]
+    names, accounts = (_each(_identifier, rows.column(role)) for role in ("speaker", "speaker_id"))
+    speakers = [f"{platform}:{account}" if account else name for name, account in zip(names, accounts, strict=True)]
+    addressees = _each(_addressee, rows.column("addressee"))
+    origins = map(Origin, instants, _references(rows.column("id")), _references(rows.column("reply_to")))
+    fields = rows.lines, clocks, speakers, rows.cells["text"], addressees, repeat(None), days, repeat(False), origins
+    messages = list(map(Message, *fields))
+
+    channels = [name or default.channel for name in _each(str.strip, rows.column("channel"))]
+    kept_apart = [""] * len(days) if file.options.include_private else rows.column(PRIVATE)
+    places: dict[tuple[str, str, str | None], list[int]] = defaultdict(list)
+    for at, key in enumerate(zip(channels, kept_apart, days, strict=True)):
+        places[key].append(at)
+    step = -1 if _is_newest_first(instants) else 1
+    for (channel, is_private, day), own in places.items():
+        log = Log(channel, day, [messages[at] for at in own[::step]], access=default.access, home=default.home)
+        for at in own if "speaker_id" in rows.cells else ():
+            if accounts[at]:
+                log.accounts.setdefault(speakers[at], [names[at]])
+        # Private rows are a channel of their own, so that the gate keeps out no others with them.
+        yield replace(log, access="private", home=f"{log.home or file.home} (private)") if is_private else log
 
 
-class _Order:
-    """Rows are sorted by time later. Those of one time must then stand oldest first, also in a newest-first table."""
-
-    def __init__(self) -> None:
-        self.last: float | None = None
-        self.steps_back = 0  # less the steps forward
-
-    def add(self, instant: float) -> float:
-        if self.last is not None and instant != self.last:
-            self.steps_back += 1 if instant < self.last else -1
-        self.last = instant
-        return instant
-
-    def oldest_first(self, log: Log) -> Log:
-        if self.steps_back > 0:
-            log.messages.reverse()
-        return log
+def _is_newest_first(instants: Sequence[float | None]) -> bool:
+    """Rows are sorted by time later. Those of one time must then stand oldest first, also in such a table."""
+    return bool(np.sign(np.diff([instant for instant in instants if instant is not None])).sum() < 0)
 
 
-def _why_no_message(cells: Cells) -> str | None:
-    if not cells:
-        return "header"
-    if cells["speaker"].strip() and ("time" not in cells or cells["time"].strip()):
-        return None
-    if not "".join(cell for role, cell in cells.items() if role != NEARBY_TIME).strip():
-        return "blank"
-    return "no time" if cells["speaker"].strip() else "no speaker"
+def _each(function: Callable[[str], Value], column: list[str]) -> list[Value]:
+    """For a column in which few cells differ."""
+    values = {cell: function(cell) for cell in set(column)}
+    return list(map(values.__getitem__, column))
 
 
-def _written_time(cells: Cells) -> str:
-    """With the date from its own column, if the time is a clock alone."""
-    time = cells.get("time", "").strip()
-    if cells.get("date") and CLOCK.fullmatch(time):
-        return f"{CLOCK.sub('', cells['date']).strip()} {time}"
-    return time
+def _with_date(time: str, date: str) -> str:
+    return f"{CLOCK.sub('', date).strip()} {time}" if date and CLOCK.fullmatch(time) else time
 
 
 def _identifier(cell: str) -> str:
@@ -159,8 +175,11 @@ def _identifier(cell: str) -> str:
     return cell[:-2] if cell.endswith(".0") and WHOLE_NUMBER.fullmatch(cell) else cell
 
 
-def _reference(cell: str | None) -> str | None:
-    return None if not cell or cell.strip().lower() in NO_ONE else _identifier(cell)
+def _references(column: list[str]) -> list[str | None]:
+    return [
+        cell if cell.isdecimal() else None if not cell or cell.strip().lower() in NO_ONE else _identifier(cell)
+        for cell in column
+    ]
 
 
 def _addressee(cell: str) -> str | None:

@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 from itertools import chain, count, islice
 from typing import NamedTuple
 
+from msgspec import structs
+
 from mars_corpus.messages import Log, Message, Origin
 from mars_corpus.readers import exports, markup
 from mars_corpus.readers.days import Days, clock_of, day_of
@@ -153,5 +155,5 @@ def _add_message(message: Message, record: Element, earlier: set[Sender], log: L
                 log.accounts[fitting[0].account] = [fitting[0].name]
         elif typed.startswith("@"):
             log.bystanders.add(typed[1:])
-    origin = message.origin._replace(mentions=mentions or None)
-    log.messages.append(message._replace(text=markup.typed_text(text), origin=origin))
+    origin = structs.replace(message.origin, mentions=mentions or None)
+    log.messages.append(structs.replace(message, text=markup.typed_text(text), origin=origin))

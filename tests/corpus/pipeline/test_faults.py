@@ -55,7 +55,7 @@ def test_sigterm_leaves_no_chat_behind(large, previous, command):
     Path("temporary").mkdir()
     environment = os.environ | {"TMPDIR": str(Path("temporary").resolve())}
     with started("mars-corpus", *command, large[0], env=environment) as process:
-        wait_for(lambda: [*Path().glob(".out.mars-partial/*.arrow"), *Path().glob("temporary/*/*.arrow")])
+        wait_for(lambda: [*Path().glob(".out.mars-partial/*.arrow"), *Path().glob("temporary/*/spool-*")])
         os.killpg(process.pid, signal.SIGTERM)
         errors = process.communicate(timeout=60)[1]
     assert process.returncode == 128 + signal.SIGTERM

@@ -9,7 +9,7 @@ from mars_corpus.messages import Message
 from mars_corpus.options import PROTOCOLS, BuildOptions
 from mars_corpus.pipeline.sampling import count_words
 from mars_corpus.release.schema import TURN, text_key
-from mars_corpus.samples.drawing import draw_distinct, draw_samples, quick_key
+from mars_corpus.samples.drawing import draw_distinct, draw_samples, text_numbers
 from mars_corpus.samples.shards import next_occurrence
 from mars_corpus.samples.splits import assign_splits
 from tests.support.logs import rows
@@ -46,9 +46,10 @@ def test_every_draw_follows_the_rules(turns, protocol, context):
         assert len({keys[n] for n in false}) == 9
 
 
-@given(st.text() | st.text(st.characters(max_codepoint=127)))
-def test_the_quick_key_is_the_plain_one(text):
-    assert quick_key(text) == text_key(text).encode()
+@given(st.lists(st.text(max_size=3) | st.text("sSßΣςσİi̇ \xa0\n𐐀𐐨", max_size=3)))
+def test_texts_are_numbered_by_their_keys_in_order_of_appearance(texts):
+    keys = list(dict.fromkeys(map(text_key, texts)))
+    assert text_numbers(texts).tolist() == [keys.index(text_key(text)) for text in texts]
 
 
 @given(st.lists(st.text("a é\t\n", max_size=6)))
