@@ -81,6 +81,14 @@ def _start(shared: Any) -> None:
     spare_pandas()
 
 
+def reuse_freed_memory() -> None:
+    """For a loop that makes arrays of megabytes, where a sixth of the time would go to asking for fresh pages.
+
+    Linux's allocator hands freed memory back to the system, until it has once seen a block this large freed.
+    """
+    bytes(30 * 2**20)
+
+
 def spare_pandas() -> None:
     """For a process of our own. pyarrow imports pandas with its first array, unless that fails: 0.3 s and 50 MB."""
     sys.meta_path.insert(0, finder := _WithoutPandas())

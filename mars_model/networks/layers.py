@@ -84,7 +84,8 @@ class Layers:
 
     def relu(self, values: Array) -> Array:
         """It may overwrite `values`."""
-        return np.maximum(values, 0, out=values)
+        zeros = np.zeros(values.shape[-1], values.dtype)  # numpy takes several times as long with a scalar
+        return np.maximum(values, zeros, out=values)
 
     def softmax(self, values: Array) -> Array:
         powers = np.exp(values - values.max(-1, keepdims=True))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
 
-from mars_corpus.support.workers import Workers
+from mars_corpus.support.workers import Workers, reuse_freed_memory
 from mars_model.chat.turns import Turn
 from mars_model.networks.links.answers import Odds
 from mars_model.networks.links.features import WINDOW
@@ -39,5 +39,6 @@ def _cut(remaining: Iterator[Turn], lead_in: int, live: bool) -> Iterator[Stretc
 
 
 def _odds(model: ThreadsModel, stretch: Stretch) -> list[Odds]:
+    reuse_freed_memory()
     with threadpool_limits(1):
         return list(islice(model.odds(stretch.turns, stretch.live), stretch.start, stretch.start + STRETCH))

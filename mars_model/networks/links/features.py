@@ -142,13 +142,12 @@ def address_features(naming: Features, speakers: np.ndarray, addressees: np.ndar
     calls = calls * (said_by.any(1, keepdims=True) & ~said_by)
     i_call_them, calls_me = calls[row, 0, speakers], calls[row, DISTANCE, me]
 
-    def so_far(combine: np.ufunc, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """[N, K] For each choice's speaker, combined over the messages since that choice, and over all."""
-        running = combine.accumulate(values * IS_EARLIER.T, 1)
-        return running[row, np.maximum(DISTANCE - 1, 0), speakers], running[row, -1, speakers]
+    def since(running: np.ndarray) -> np.ndarray:
+        """[N, K] Of each choice's speaker, from values [N, K, P] that were combined from the latest message back."""
+        return running[row, np.maximum(DISTANCE - 1, 0), speakers]
 
-    i_called_them_since, i_have_called_them = so_far(np.maximum, calls * mine[..., None])
-    they_called_me_since, they_have_called_me = so_far(np.maximum, said_by * calls_me[..., None])
+    my_calls = _running_maximum(calls * mine[..., None])
+    calls_to_me = _running_maximum(said_by * (calls_me * IS_EARLIER)[..., None])
     return {
         **dict(zip([f"mine_{way}_them" for way in naming], ways[:, new, speakers] * others, strict=True)),
         **dict(zip([f"theirs_{way}_me" for way in naming], ways[:, choices, me] * others, strict=True)),
@@ -156,14 +155,21 @@ def address_features(naming: Features, speakers: np.ndarray, addressees: np.ndar
         "theirs_calls_another": (calls * ~said_by[:, :1]).max(2),
         "both_call_one_person": (calls * calls[:, :1]).max(2) * IS_EARLIER,
         "same_addressee": (addressees == addressees[:, :1]) & (addressees >= 0) & IS_EARLIER,
-        "i_have_called_them": i_have_called_them,
-        "i_called_them_since": i_called_them_since,
+        "i_have_called_them": my_calls[row, -1, speakers],
+        "i_called_them_since": since(my_calls),
         "my_last_calls_them": calls[row, mine.argmax(1, keepdims=True), speakers] * mine.any(1, keepdims=True),
-        "they_have_called_me": they_have_called_me,
-        "they_called_me_since": they_called_me_since,
+        "they_have_called_me": calls_to_me[row, -1, speakers],
+        "they_called_me_since": since(calls_to_me),
         "calls_to_me_since": log_scaled(calls_me.cumsum(1) - calls_me),
-        "calls_to_them_since": log_scaled(so_far(np.add, calls)[0]),
+        "calls_to_them_since": log_scaled((IS_BETWEEN.astype(np.float32) @ calls)[row, DISTANCE, speakers]),
     }
+
+
+def _running_maximum(values: np.ndarray) -> np.ndarray:
+    """Along axis 1, in place. By doubling steps, it is several times as quick as `np.maximum.accumulate`."""
+    for step in (2**power for power in range(CHOICES.bit_length())):
+        values[:, step:] = np.maximum(values[:, step:], values[:, :-step])
+    return values
 
 
 def overlap_features(alike: Features, choices: np.ndarray) -> Features:

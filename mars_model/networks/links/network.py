@@ -8,6 +8,7 @@ Shapes: M messages, of which the last N are new; K choices, as in features.py.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -187,4 +188,9 @@ def links_among_choices(links: np.ndarray) -> np.ndarray:
     """[N, K, K] The probability that a row's message replies to a column's, from each message's own [M, K]."""
     padded = np.zeros((len(links), CHOICES + 1), np.float32)
     padded[:, :CHOICES] = links
-    return padded.take(choices_of(len(links) - WINDOW)[..., None] * (CHOICES + 1) + STEPS_BACK)
+    return padded.take(_places_of_links(len(links) - WINDOW))
+
+
+@lru_cache(maxsize=4)
+def _places_of_links(new: int) -> np.ndarray:
+    return choices_of(new)[..., None] * (CHOICES + 1) + STEPS_BACK
