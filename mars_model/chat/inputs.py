@@ -27,6 +27,7 @@ class Inputs:
     minutes: np.ndarray  # [N, C] since the midnight before the context's first day
     names: np.ndarray  # [N, C + 1] texts: each slot's nick
     responses: np.ndarray  # [N, R] texts
+    is_for_nobody: np.ndarray | bool = False  # [N] Training sets it, and then needs the logits of slot 0 alone.
 
     def __len__(self) -> int:
         return len(self.context)
@@ -75,7 +76,7 @@ class Inputs:
     @property
     def unused_slots(self) -> np.ndarray:
         """[N, A] where A is the most slots of any row."""
-        return np.arange(self.slots.max()) >= self.slots[:, None]
+        return np.arange(self.slots.max()) >= np.where(self.is_for_nobody, 1, self.slots)[:, None]
 
 
 @dataclass

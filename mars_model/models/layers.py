@@ -59,7 +59,8 @@ class TorchLayers(Layers):
         return functional.embedding_bag(places, rows.float(), starts, mode="max")
 
     def rows(self, table: Tensor, places: np.ndarray) -> Tensor:
-        return functional.embedding(self.weights.tensor(places), table)
+        taken = table.index_select(0, self.weights.tensor(places.ravel().astype(np.int64)))
+        return taken.reshape(*places.shape, *table.shape[1:])
 
     def relu(self, values: Tensor) -> Tensor:
         return values.relu()

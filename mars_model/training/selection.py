@@ -96,7 +96,12 @@ class SelectionBatches:
     def __call__(self, batch: Batch, parts: Sequence[np.ndarray], random: np.random.Generator) -> list[SelectionBatch]:
         inputs, addressee = self._varied(*self._drawn(batch, random), random)
         prepared = self.train[batch.source].prepared
-        return [SelectionBatch(*self.gather(inputs.take(part), prepared), addressee[part]) for part in parts]
+        batches = []
+        for part in parts:
+            own, gathered = self.gather(inputs.take(part), prepared)
+            own = replace(own, is_for_nobody=addressee[part] == NOBODY)
+            batches.append(SelectionBatch(own, gathered, addressee[part]))
+        return batches
 
     def _drawn(self, batch: Batch, random: np.random.Generator) -> tuple[Inputs, np.ndarray]:
         samples = self.train[batch.source].samples

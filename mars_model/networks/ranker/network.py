@@ -1,6 +1,6 @@
 """The ranker's network: who said what to whom, each response against each message, and a score for each pair.
 
-Shapes: B samples, C context messages, A slots, R responses.
+Shapes: B samples, C context messages, A slots, R responses. S counts the slots that the samples use.
 """
 
 from collections.abc import Callable, Sequence
@@ -41,9 +41,26 @@ class MeanOutput(Output):
     related: dict[str, np.ndarray]  # for the loss of the relations
 
 
+class Slots(NamedTuple):
+    """A batch pads its samples to the most slots of any, so the costly layers run on the used ones alone."""
+
+    samples: np.ndarray  # [S] whose each is
+    used: np.ndarray  # [S] their places among the B * A
+    places: np.ndarray  # [B, A] each one's place among the S. An unused one has that of the last used one.
+
+    @classmethod
+    def of(cls, inputs: Inputs) -> "Slots":
+        is_used = ~inputs.unused_slots
+        return cls(is_used.nonzero()[0], np.flatnonzero(is_used), is_used.cumsum().reshape(is_used.shape) - 1)
+
+    def take(self, padded: np.ndarray) -> np.ndarray:
+        return padded[np.divmod(self.used, self.places.shape[1])]
+
+
 class Agents(NamedTuple):
-    weights: Array  # [B, A, POOLS, C] of the messages
-    vectors: Array  # [B, A, width]
+    slots: Slots
+    weights: Array  # [S, POOLS, C] of the messages
+    vectors: Array  # [S, width]
 
 
 def rank(
@@ -94,24 +111,25 @@ def _network(
     for number in range(config.layers):
         turns = _linked_attention(layers[f"context.layers.{number}"], turns, links, padding)
     turns = layers.layer_norm("context.norm", turns)
-    agents = _agents(layers["agents"], turns, layers.array(gathered.roles), padding)
+    slots = Slots.of(inputs)
+    agents = _agents(layers["agents"], slots, turns, layers.array(slots.take(gathered.roles)), padding)
 
     evidence = [relation_evidence(layers, context, responses)] if config.relations else []
     if attend:
         gains, found = attend(turns)
         responses, evidence = responses + gains, [*evidence, found]
     matches = _matches(layers["matcher"], config, turns, responses, cosines[:, length:].swapaxes(1, 2), evidence)
-    fit = _fit(layers["scorer"], config, agents, matches, responses, gathered)
+    fit = layers.rows(_fit(layers["scorer"], config, agents, matches, responses, gathered), slots.places)
 
-    prior = layers.linear("agents.prior", agents.vectors, 1) + layers.array(IMPOSSIBLE * inputs.unused_slots)[..., None]
+    prior = layers.rows(layers.linear("agents.prior", agents.vectors, 1), slots.places)
+    prior = prior + layers.array(IMPOSSIBLE * inputs.unused_slots)[..., None]
     pairs = unnamed = prior + (fit if config.joint else fit[:, :1])
     bonuses = None
     if gathered.names:
         bonuses = name_bonuses(layers, gathered.names)
         pairs = with_names(layers, unnamed, gathered.names, bonuses)
-    return NetworkOutput(
-        pairs, prior[..., 0], agents.vectors[:, 0], unnamed_pairs=unnamed, bonuses=bonuses, texts=texts
-    )
+    features = layers.rows(agents.vectors, slots.places[:, 0])
+    return NetworkOutput(pairs, prior[..., 0], features, unnamed_pairs=unnamed, bonuses=bonuses, texts=texts)
 
 
 def _texts(layers: Layers, config: RankingConfig, gathered: Gathered, meaning: Array) -> Array:
@@ -138,15 +156,15 @@ def _linked_attention(layers: Layers, turns: Array, links: Array, padding: Array
     return turns + layers.mlp("feed.1", layers.layer_norm("feed.0", turns), 2 * width, width)
 
 
-def _agents(layers: Layers, turns: Array, role_features: Array, padding: Array) -> Agents:
-    """Each slot weighs the messages in several ways, by their roles for it."""
-    roles = layers.linear("role", role_features, ROLE_WIDTH) + layers.linear("role_of_turn", turns, ROLE_WIDTH)[:, None]
-    roles = layers.relu(roles)
-    logits = layers.linear("attention", roles, POOLS).mT + padding
+def _agents(layers: Layers, slots: Slots, turns: Array, role_features: Array, padding: Array) -> Agents:
+    """Each slot weighs the messages in several ways, by their roles for it. `role_features` is [S, C, any]."""
+    of_turns = layers.rows(layers.linear("role_of_turn", turns, ROLE_WIDTH), slots.samples)
+    roles = layers.relu(layers.linear("role", role_features, ROLE_WIDTH) + of_turns)
+    logits = layers.linear("attention", roles, POOLS).mT + layers.rows(padding[:, 0], slots.samples)
     no_such_message = layers.xp.zeros_like(logits[..., :1])
     weights = layers.softmax(layers.join([logits, no_such_message]))[..., :-1]
-    pooled = layers.join([(weights @ roles).reshape(*roles.shape[:2], -1), weights.sum(3)])
-    return Agents(weights, layers.mlp("agent", pooled, turns.shape[-1], turns.shape[-1]))
+    pooled = layers.join([(weights @ roles).reshape(len(roles), -1), weights.sum(2)])
+    return Agents(slots, weights, layers.mlp("agent", pooled, turns.shape[-1], turns.shape[-1]))
 
 
 def _matches(
@@ -168,24 +186,27 @@ def _matches(
 def _fit(
     layers: Layers, config: RankingConfig, agents: Agents, matches: Array, responses: Array, gathered: Gathered
 ) -> Array:
-    """[B, A, R] How well each response fits each slot's view of the context."""
-    pooled = _focused(layers, agents, matches) if config.focus else _pooled(agents, matches)
-    pooled = pooled.reshape(*pooled.shape[:3], -1)
-    agent, response, width = agents.vectors[:, :, None], responses[:, None], config.width
+    """[S, R] How well each response fits each slot's view of the context."""
+    pooled = _focused(layers, agents, matches) if config.focus else _pooled(layers, agents, matches)
+    pooled = pooled.swapaxes(1, 2).reshape(len(pooled), responses.shape[1], -1)
+    slots, agent, width = agents.slots, agents.vectors[:, None], config.width
+    of_response = layers.linear("pair_of_response", layers.join([responses, layers.array(gathered.responses)]), width)
+    factor = layers.rows(layers.linear("factors.1", responses, width), slots.samples)
     hidden = (
-        layers.linear("pair", layers.join([pooled, layers.array(gathered.pairs)]), width)
+        layers.linear("pair", layers.join([pooled, layers.array(slots.take(gathered.pairs))]), width)
         + layers.linear("pair_of_agent", agent, width)
-        + layers.linear("pair_of_response", layers.join([response, layers.array(gathered.responses)[:, None]]), width)
-        + layers.linear("factors.0", agent, width) * layers.linear("factors.1", response, width)
+        + layers.rows(of_response, slots.samples)
+        + layers.linear("factors.0", agent, width) * factor
     )
     return layers.mlp("score", layers.relu(hidden), width // 2, 1)[..., 0]
 
 
-def _pooled(agents: Agents, values: Array) -> Array:
-    """[B, A, R, POOLS, any] of `values` [B, C, R, any]."""
-    (samples, slots, _, length), count = agents.weights.shape, values.shape[2]
-    pooled = agents.weights.reshape(samples, -1, length) @ values.reshape(samples, length, -1)
-    return pooled.reshape(samples, slots, POOLS, count, -1).swapaxes(2, 3)
+def _pooled(layers: Layers, agents: Agents, values: Array) -> Array:
+    """[S, POOLS, R, any] of `values` [B, C, R, any]."""
+    samples, length, count, width = values.shape
+    weights = layers.rows(agents.weights, agents.slots.places).reshape(samples, -1, length)
+    pooled = weights @ values.reshape(samples, length, -1)
+    return layers.rows(pooled.reshape(-1, POOLS, count, width), agents.slots.used)
 
 
 def _focused(layers: Layers, agents: Agents, matches: Array) -> Array:
@@ -193,7 +214,8 @@ def _focused(layers: Layers, agents: Agents, matches: Array) -> Array:
     half = matches.shape[-1] // 2
     strengths = layers.xp.exp(layers.linear("strength", matches, 2).clip(max=STRONGEST))
     plain, weighted, totals = (
-        _pooled(agents, values) for values in (matches[..., :half], matches[..., half:] * strengths[..., :1], strengths)
+        _pooled(layers, agents, values)
+        for values in (matches[..., :half], matches[..., half:] * strengths[..., :1], strengths)
     )
     return layers.join([plain, weighted / (0.5 + totals[..., :1]), layers.xp.log1p(totals)])
 
