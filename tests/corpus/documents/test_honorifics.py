@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mars_corpus.documents.addresses import Roster, find_addresses
 from mars_corpus.messages import Message
@@ -59,3 +61,14 @@ def test_an_honorific_is_cut_with_its_mention():
 
 def test_a_family_name_that_two_share_addresses_neither():
     assert understood("田中さん、どうぞ", "田中 太郎", "田中 花子")[0] is None
+
+
+NAMES = st.lists(st.text("aSßİΣσ田中 .@", min_size=1, max_size=4), min_size=1, max_size=3)
+
+
+@given(NAMES, st.sampled_from(["{}: hi", "{}さん、はい", "Dr. {}, hi", "小{}，好", "{} ji, hi"]), st.data())
+def test_the_quick_test_passes_every_text_that_opens_with_an_address(names, form, data):
+    name = data.draw(st.sampled_from(names))
+    text = form.format(data.draw(st.sampled_from([name, name.upper(), name.lower(), name[-2:]])))
+    roster = Roster(one for one in names if one != "@")
+    assert roster.may_open(text) or "@" in text or not (roster.leading_address(text) or roster.polite_address(text))

@@ -1,15 +1,22 @@
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
-from langdetect import DetectorFactory
+import wordfreq
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from langdetect import DetectorFactory, LangDetectException
 from langdetect.detector_factory import PROFILES_DIRECTORY
+from numpy.lib.stride_tricks import sliding_window_view
 
+from mars_corpus.documents import detector
 from mars_corpus.documents.detector import known_languages, probabilities
 from mars_corpus.documents.document import Document
 from mars_corpus.documents.languages import detect, script_fits
 from mars_corpus.documents.sources import Source
+from mars_corpus.documents.words import common_words, frequency
 from mars_corpus.messages import Message
 from tests.support.commands import succeeds
 from tests.support.logs import built, conversation, sentences, site_lines, write, write_day
@@ -78,15 +85,47 @@ def test_languages_without_data_are_named():
     assert "No data for: it, hr, de, pt, sl, pl, nl, es, sv, ru, fr." in succeeds("mars-corpus", "build")
 
 
-def test_the_quick_detector_is_langdetect():
+@cache
+def langdetect_factory():
     factory = DetectorFactory()
     factory.load_json_profile([Path(PROFILES_DIRECTORY, name).read_text("utf-8") for name in known_languages()])
     factory.set_seed(0)
-    for text in (" ".join(sentences("hr")[:2]), "ok DAS ist a Test no", "да nein ça", "请问这个怎么办 ok"):
-        plain = factory.create()
-        plain.append(text + " ")
+    return factory
+
+
+WORDS = [
+    *sentences("hr")[0].split(),
+    *["ok", "DAS", "ist", "a", "Test", "no", "да", "нЕТ", "ça", "请问这个", "です", "Viêt", "9.5", "a@bb.org", "🙂"],
+]
+
+
+@settings(max_examples=60)
+@given(st.lists(st.sampled_from(WORDS), max_size=40).map(" ".join))
+def test_the_quick_detector_is_langdetect(text):
+    plain = langdetect_factory().create()
+    plain.append(text + " ")
+    if (found := probabilities(text)) is None:
+        with pytest.raises(LangDetectException):
+            plain.get_probabilities()
+    else:
         plain.get_probabilities()
-        assert probabilities(text).tolist() == pytest.approx(plain.langprob, abs=1e-5)
+        assert found.tolist() == pytest.approx(plain.langprob, abs=1e-5)
+
+
+def test_any_stretch_of_the_generator_holds_enough_choices():
+    is_always_a_choice = detector._top_bits(1) == 0
+    assert sliding_window_view(is_always_a_choice, detector.WORDS_AT_ONCE).sum(1).min() >= detector.DRAWS_AT_ONCE
+
+
+@pytest.mark.parametrize("language", ["en", "ru"])
+def test_the_common_words_are_those_of_wordfreq(language):
+    frequencies = {word: frequency(word, language) for word in wordfreq.top_n_list(language, 5_000, "small")}
+    common = common_words(language, 4.5)
+    assert {word for word, zipf in frequencies.items() if zipf > 4.499} <= common.keys()
+    assert {word: common[word] for word in common if word.isalpha()} == pytest.approx(
+        {word: frequency(word, language) for word in common if word.isalpha()}
+    )
+    assert min(common.values()) == pytest.approx(4.5)
 
 
 def test_traditional_chinese_is_not_korean():

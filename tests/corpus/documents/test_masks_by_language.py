@@ -154,3 +154,7 @@ PIECES = [*" .-(),", "020 7946 0358", "0", "12", "密码", "是", "пароль"
 def test_masking_twice_changes_nothing(text):
     masked = mask_all([text], "en")
     assert mask_all(masked, "en") == masked
+
+
+def test_a_word_for_a_password_is_noticed_in_capitals():
+    assert mask_all(["ПАРОЛЬ=qwe"]) == ["ПАРОЛЬ=<password>"]

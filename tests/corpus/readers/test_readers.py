@@ -6,7 +6,9 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pytest
+from bs4 import NavigableString
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -98,13 +100,12 @@ def test_format_overrules_recognition():
     assert built(path, format="irc").manifest["formats"] == {"irc": 1}
 
 
-def test_a_python_user_brings_a_reader():
+@pytest.mark.parametrize(("number", "string"), [(int, str), (np.int64, np.str_), (int, NavigableString)])
+def test_a_python_user_brings_a_reader(number, string):
     def read_ours(file):
-        yield Log(
-            "ours",
-            file.day,
-            [Message(n, time, by, text, to) for n, (time, by, to, text) in enumerate(json.loads(file.text), 1)],
-        )
+        rows = enumerate(json.loads(file.text), 1)
+        messages = [Message(number(n), string(time), by, string(text), to) for n, (time, by, to, text) in rows]
+        yield Log("ours", file.day, messages)
 
     write("logs/chat.ours", json.dumps(TURNS))
     reader = Reader("ours", lambda file: file.name.endswith(".ours"), read_ours)

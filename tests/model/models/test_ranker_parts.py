@@ -1,5 +1,7 @@
 """Shared n-grams and the relations, against plain versions."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 from hypothesis import given
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 from mars_model.chat.inputs import NOBODY, Inputs
 from mars_model.chat.ngrams import WORDS
 from mars_model.chat.texts import Description
+from mars_model.embeddings.static import StaticVectors
 from mars_model.models import Ranker
 from mars_model.models.layers import TorchLayers
 from mars_model.networks.ranker.relations import related_texts, relation_evidence
@@ -68,3 +71,13 @@ def test_the_relations_loss_teaches_the_scores_that_compare_a_response_with_a_me
     earlier, later = output.networks[0].texts[output.related["follows"]].unbind(1)
     follows = relation_evidence(TorchLayers(model)["networks.0"], earlier[None], later[None])[0, ..., 2]
     assert follows.argmax(1).tolist() == [0, 1, 2]
+
+
+def test_a_message_for_nobody_is_scored_in_its_first_slot_alone_and_changes_no_other_row():
+    model = Ranker(StaticVectors(), Ranker.Config()).eval()
+    inputs, gathered = model.gatherer()(INPUTS.take(np.array([0, 0])), model.prepare(INPUTS))
+    whole = model(inputs, gathered).pairs.detach()
+    spared = model(replace(inputs, is_for_nobody=np.array([True, False])), gathered).pairs.detach()
+    torch.testing.assert_close(spared[1], whole[1])
+    torch.testing.assert_close(spared[0, 0], whole[0, 0])
+    assert spared[0, 1:].max() < -1e8 < whole[0].min()
