@@ -87,12 +87,10 @@ def probabilities(text: str, possible: Collection[str] = ()) -> np.ndarray | Non
 
 
 def _trial(likelihoods: np.ndarray, columns: np.ndarray | slice, draws: "_Draws") -> np.ndarray:
-    """The belief is checked after the first draw, and then after every five more."""
+    """With the smoothing, one draw is never certain. The belief is checked after every five more."""
     smoothing = np.float64(Detector.ALPHA_DEFAULT + draws.gauss(0, 1) * Detector.ALPHA_WIDTH) / Detector.BASE_FREQ
     belief = likelihoods[draws.peek(1)[0]][columns] + smoothing
     draws.skip(1)
-    if belief.max() > Detector.CONV_THRESHOLD * belief.sum():
-        return belief / belief.sum()
     for _ in range(Detector.ITERATION_LIMIT // DRAWS_AT_ONCE):
         drawn = likelihoods.take(draws.peek(DRAWS_AT_ONCE), 0)[:, columns] + smoothing
         drawn[0] *= belief

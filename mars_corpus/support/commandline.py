@@ -2,6 +2,7 @@
 
 import errno
 import io
+import os
 import signal
 import sys
 import threading
@@ -59,6 +60,7 @@ class Commands(click.Group):
     """A group whose commands fail with one line, not a traceback."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own keeps what it frees, and is no faster
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # chat is in more scripts than some terminals have
         try:
