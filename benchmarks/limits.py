@@ -39,7 +39,7 @@ def products(_package, *arguments):
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     from mars_model.cli import main
 
-    if arguments[0] == "train":
+    if arguments[0].startswith("train"):
         from torch.profiler import profile
 
         with profile() as profiled:

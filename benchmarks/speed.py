@@ -18,7 +18,8 @@ from benchmarks import real_text
 from benchmarks.measure import seconds_and_megabytes
 
 HERE = Path(__file__).parents[1]
-SMALL, LARGE = 1, 10
+SMALL, WEEK, LARGE = 1, 7, 10
+ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DAYS, ROWS = ("08", "17", "22"), 25_000  # of a small input
 
 
@@ -44,7 +45,9 @@ def jobs(inputs):
     formats = {"JSON Lines": real_text.jsonl, "CSV": real_text.table, "Telegram": real_text.telegram}
     formats |= {"Discord": real_text.discord, "Slack": real_text.slack, "Matrix": real_text.matrix}
     formats |= {"WhatsApp": real_text.whatsapp}
-    train = "model train --dataset {release} --out {out}/run --max-epochs 1"
+    train = "model train --dataset {release} --out {out}/run"
+    threads = "model threads {input} --out {out}/threads.jsonl"
+    few_steps = f"--max-steps 20 --validation-samples 16 --embeddings {ENCODER}"
     return {
         "build, the month": Job(build, lambda _: inputs.logs, "parse", (LARGE,)),
         "build, IRC": Job(build, inputs.days, "parse"),
@@ -57,8 +60,13 @@ def jobs(inputs):
         "baseline": Job("model baseline --dataset {release}", inputs.days, "parse"),
         "report": Job("model report partner tfidf --dataset {release} --html {out}/report.html", inputs.days, "parse"),
         "predict": Job("model predict {input} --as ubottu", inputs.channel, "parse"),
-        "threads": Job("model threads {input} --out {out}/threads.jsonl", inputs.channel, "products"),
-        "train ranker": Job(train, inputs.days, "products", (SMALL,)),
+        "threads": Job(threads, inputs.channel, "products", (SMALL, WEEK)),
+        "train ranker": Job(f"{train} --max-epochs 1", inputs.days, "products", (SMALL,)),
+        "train encoder": Job(
+            f"{train} --model encoder --encoder-layers 2 {few_steps}", inputs.days, "products", (SMALL,)
+        ),
+        "train dynamic": Job(f"{train} --model dynamic --target it {few_steps}", inputs.days, "products", (SMALL,)),
+        "train-threads": Job("model train-threads {input} --out {out}/model", inputs.channel, "products", (SMALL,)),
     }
 
 
@@ -87,7 +95,7 @@ class Inputs:
     def _release(self, checkout, logs):
         """Each version reads a release of its own."""
         out = self.scratch / f"release-{checkout.name}-{logs.name}"
-        line = _line(f"corpus build {logs} --out {out} --protocol hard --split 60/20/20".split())
+        line = line_of(f"corpus build {logs} --out {out} --protocol hard --split 60/20/20".split())
         subprocess.run(line, cwd=checkout, check=True, capture_output=True)
         return out
 
@@ -101,7 +109,7 @@ def cells(job, inputs, other):
                 paths["release"] = inputs.release(checkout, paths["input"])
             arguments = [word.format(**paths) for word in job.command.split()]
             _empty(paths["out"])
-            results.append(seconds_and_megabytes(_line(arguments), cwd=checkout, stderr=subprocess.DEVNULL))
+            results.append(seconds_and_megabytes(line_of(arguments), cwd=checkout, stderr=subprocess.DEVNULL))
 
     _empty(paths["out"])
     given = [paths.get("release", paths["input"])] if job.limit == "parse" else arguments
@@ -110,10 +118,17 @@ def cells(job, inputs, other):
     seconds = {size: f"{took:.1f} s" for size, (took, _) in zip(job.sizes, ours, strict=True)}
     ratios = " and ".join(f"{their[0] / our[0]:.2f}" for their, our in zip(theirs, ours, strict=True))
     memory = f"{ours[-1][1]:,.0f} MB", f"{ours[-1][1] / theirs[-1][1]:.2f}"
-    return seconds.get(SMALL, ""), seconds.get(LARGE, ""), memory[0], ratios, memory[1], f"{limit:.1f} s"
+    return (
+        seconds.get(SMALL, ""),
+        seconds.get(LARGE) or seconds.get(WEEK, ""),
+        memory[0],
+        ratios,
+        memory[1],
+        f"{limit:.1f} s",
+    )
 
 
-def _line(arguments):
+def line_of(arguments):
     """Python looks for the package in its working folder first."""
     package, *rest = arguments
     return [sys.executable, "-c", f"from mars_{package}.cli import main; main()", *rest]
