@@ -95,7 +95,6 @@ class Ranker(Ranking):
         weight_decay=0.05,
         transfer_rate=5e-4,
         max_epochs=None,
-        neighbours=4,
         anneal=True,
         muon=True,
         short_contexts=0.1,
