@@ -59,7 +59,7 @@ class TorchLayers(Layers):
         return functional.embedding_bag(places, rows.float(), starts, mode="max")
 
     def rows(self, table: Tensor, places: np.ndarray) -> Tensor:
-        taken = table.index_select(0, self.weights.tensor(places.ravel().astype(np.int64)))
+        taken = functional.embedding(self.weights.tensor(places), table.flatten(1))
         return taken.reshape(*places.shape, *table.shape[1:])
 
     def relu(self, values: Tensor) -> Tensor:
