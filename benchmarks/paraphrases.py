@@ -2,7 +2,8 @@
 
 python -m benchmarks.paraphrases RUN [CASES]
 
-The cases in paraphrases.jsonl are model-written. They are a test: never train or tune on them.
+The cases in paraphrases.jsonl are model-written. They are a test: never train or tune on them. Tune on those in
+paraphrases-dev.jsonl, which are model-written too.
 """
 
 import json

@@ -14,7 +14,7 @@ mars-corpus build "$rooms" --out gitter-hard-50 --protocol hard --context 50 --s
   --columns time=3,speaker=5,text=7,channel=2 --source "$here/gitter.toml"
 mars-corpus build "$replies" --out replies-hard-50 --protocol hard --context 50
 mars-model train --dataset m-ars-hard-50 --dataset gitter-hard-50 --dataset replies-hard-50 --out default-model \
-  --unaddressed 12000 --neighbours 8 --validation-samples 1000 --bfloat16 "$@"
+  --unaddressed 12000 --max-epochs 4 --weight-decay 0.07 --validation-samples 1000 "$@"
 python "$here/halve_weights.py" default-model
 cat "$here/default_sources.md" >> default-model/README.md
 echo "To ship it, copy the files of default-model into mars_model/shipped/selector."

@@ -36,9 +36,8 @@ def without_playback(messages: list[Message], dropped: Counter[str]) -> list[Mes
             dropped["system line"] += 1
             continue
         if in_playback and (stamp := PLAYED_BACK_TIME.search(message.text)):
-            message = structs.replace(
-                message, time=stamp[1] or stamp[2], text=PLAYED_BACK_TIME.sub("", message.text, 1)
-            )
+            text = PLAYED_BACK_TIME.sub("", message.text, 1)
+            message = structs.replace(message, time=stamp[1] or stamp[2], text=text)
         if in_playback and (message.speaker, message.text) in said:
             dropped[REPEATED] += 1
         else:

@@ -97,9 +97,8 @@ def renamed(message: Message, new: Mapping[str, str]) -> Message:
             mentions=[(typed, new.get(name, name)) for typed, name in origin.mentions or ()],
         )
     addressee = message.addressee and new.get(message.addressee, message.addressee)
-    return structs.replace(
-        message, speaker=new.get(message.speaker, message.speaker), addressee=addressee, origin=origin
-    )
+    speaker = new.get(message.speaker, message.speaker)
+    return structs.replace(message, speaker=speaker, addressee=addressee, origin=origin)
 
 
 def clean_log(log: Log, source: Source, dropped: Counter[str]) -> Log:
@@ -123,9 +122,8 @@ def clean_log(log: Log, source: Source, dropped: Counter[str]) -> Log:
             cleaned.append(message)
         elif speaker := names[message.speaker]:
             addressee, bot = clean(message.addressee or "") or None, message.bot or message.speaker in bots
-            cleaned.append(
-                structs.replace(message, speaker=speaker, text=text, addressee=addressee, day=log.day, bot=bot)
-            )
+            message = structs.replace(message, speaker=speaker, text=text, addressee=addressee, day=log.day, bot=bot)
+            cleaned.append(message)
         else:
             dropped["no speaker"] += 1
     accounts = {key: [name for name in map(clean, names) if name] or ["unknown"] for key, names in log.accounts.items()}

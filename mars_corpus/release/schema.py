@@ -10,8 +10,8 @@ from msgspec import structs
 from mars_corpus.messages import Message
 
 SPLITS = ("train", "validation", "test")
+FEW_MESSAGES = 200  # are converted sooner than an array of one value is made
 SIZES = (2, 10)  # of the sets of candidate responses
-FEW_MESSAGES = 200
 CORPUS_SUFFIX = "-corpus"
 MIXED = "mixed"  # the config of documents in two languages, which is used only where it is asked for
 

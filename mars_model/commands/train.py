@@ -43,7 +43,7 @@ from mars_model.extras import require_torch
 @click.option("--patience", type=options.COUNT, help="Stop a stage after this many validations without gain.")
 @click.option("--neighbours", type=options.COUNT, help="Consecutive samples that a batch keeps together.")
 @click.option("--unaddressed", type=click.IntRange(0), help="Messages for no one to add, per language and epoch.")
-@click.option("--bfloat16", is_flag=True, default=None, help="On a CPU too. It is faster only if that has AVX512-BF16.")
+@click.option("--bfloat16", is_flag=True, default=None, help="On a CPU too, for long contexts and AVX512-BF16.")
 @click.option("--accumulate", type=options.COUNT, help="Take each batch in this many parts, to need less memory.")
 @click.option("--workers", type=click.IntRange(0), help="Processes that prepare batches. [default: up to 4]")
 @options.device

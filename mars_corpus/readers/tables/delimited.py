@@ -96,9 +96,8 @@ def _table(file: LogFile, layout: CsvLayout) -> Table:
         records = list(compress(records, kept))
         cells = {role: [record[place] for record in records] for role, place in places}
         if access:
-            cells[PRIVATE] = private_column(
-                {heading: record[at] for heading, at in access.items()} for record in records
-            )
+            marks = ({heading: record[place] for heading, place in access.items()} for record in records)
+            cells[PRIVATE] = private_column(marks)
         return Rows(list(compress(lines, kept)), cells, kept.count(False))
 
     return Table(partial(_records, file, layout), rows_of)

@@ -60,7 +60,7 @@ def first_json_lines(file: LogFile) -> Iterator[FlatRecord]:
 
 
 def _mended(line: str, mender: Mender) -> str:
-    return mender.whole(line).decode() if MAY_NEED_MENDING.search(line) else line
+    return mender.whole(line).decode() if "\\" in line and MAY_NEED_MENDING.search(line) else line
 
 
 def json_arrays(file: LogFile) -> Iterator[JsonArray]:
@@ -134,7 +134,7 @@ def read_jsonl(file: LogFile) -> Iterator[Log]:
     def lines() -> Iterator[tuple[int, str]]:
         mender = Mender(file.path)
         for number, line in enumerate(file.stream_lines(), 1):
-            yield number, _mended(line, mender) if "\\" in line else line
+            yield number, _mended(line, mender)
         file.damaged += mender.damaged
 
     def record_of(number: int, line: str) -> FlatRecord:
@@ -146,7 +146,7 @@ def read_jsonl(file: LogFile) -> Iterator[Log]:
     def rows_of(numbers: Sequence[int], lines: Sequence[str]) -> Rows:
         try:
             records = list(map(FLAT_DECODER.decode, map(str.encode, lines)))
-        except exports.MALFORMED:
+        except msgspec.DecodeError:
             records = list(map(record_of, numbers, lines))
         return _rows_of(columns, numbers, records)
 
