@@ -14,12 +14,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import numpy as np
+
 from benchmarks import real_text
 from benchmarks.measure import seconds_and_megabytes
 
 HERE = Path(__file__).parents[1]
 SMALL, WEEK, LARGE = 1, 7, 10
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MOST_RUNS, ENOUGH_SECONDS = 3, 7  # the two checkouts take turns at a short job
 DAYS, ROWS = ("08", "17", "22"), 25_000  # of a small input
 
 
@@ -104,12 +107,16 @@ def cells(job, inputs, other):
     ours, theirs = [], []
     for size in job.sizes:
         paths = {"input": job.input(size), "out": inputs.scratch / "out"}
-        for checkout, results in ((other, theirs), (HERE, ours)):
-            if "{release}" in job.command:
-                paths["release"] = inputs.release(checkout, paths["input"])
-            arguments = [word.format(**paths) for word in job.command.split()]
-            _empty(paths["out"])
-            results.append(seconds_and_megabytes(line_of(arguments), cwd=checkout, stderr=subprocess.DEVNULL))
+        runs = {other: [], HERE: []}
+        while len(runs[HERE]) < MOST_RUNS and sum(took for took, _ in runs[HERE]) < ENOUGH_SECONDS:
+            for checkout, results in runs.items():
+                if "{release}" in job.command:
+                    paths["release"] = inputs.release(checkout, paths["input"])
+                arguments = [word.format(**paths) for word in job.command.split()]
+                _empty(paths["out"])
+                results.append(seconds_and_megabytes(line_of(arguments), cwd=checkout, stderr=subprocess.DEVNULL))
+        theirs.append(np.median(runs[other], 0))
+        ours.append(np.median(runs[HERE], 0))
 
     _empty(paths["out"])
     given = [paths.get("release", paths["input"])] if job.limit == "parse" else arguments

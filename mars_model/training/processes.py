@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from threadpoolctl import ThreadpoolController
 from torch import distributed, nn
 from torch.nn.parallel import DistributedDataParallel
 
@@ -71,6 +72,11 @@ def cores_left_to(workers: int) -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(threads)
+
+
+def numpy_on_one_thread() -> AbstractContextManager[Any]:
+    """After each small product, numpy's other threads would wait busily on the cores that torch needs next."""
+    return ThreadpoolController().select(prefix="libscipy_openblas").limit(limits=1)
 
 
 @contextmanager

@@ -20,7 +20,7 @@ from mars_model.training.critics import Critics
 from mars_model.training.feeding import BatchPart, Feeder, Gather, ReadyStep
 from mars_model.training.methods import Stage
 from mars_model.training.optimizers import optimizers_for
-from mars_model.training.processes import ALONE, Processes
+from mars_model.training.processes import ALONE, Processes, numpy_on_one_thread
 
 MAX_GRADIENT_NORM = 5
 WARM_UP = 0.05  # of a stage's steps
@@ -95,9 +95,10 @@ class Trainer:
 
     def run(self, checkpoint: Callable[["Trainer"], None]) -> None:
         """Train on from `at`, and leave the model with the weights that validated best."""
-        while self._steps_taken() - self._unvalidated() < self.total and self._without_gain() < self.settings.patience:
-            self._train_to_validation(checkpoint)
-            checkpoint(self)
+        with numpy_on_one_thread():
+            while self._has_steps_left() and self._without_gain() < self.settings.patience:
+                self._train_to_validation(checkpoint)
+                checkpoint(self)
         self.model.load_arrays(self.best)
 
     def feeder(self, steps: Sequence[Step], first: int) -> Feeder:
@@ -174,6 +175,10 @@ class Trainer:
             verdict += " (best)"
         if self.processes.is_first:
             note(f"{label}: loss {loss:.3f}, validation {verdict}, {speed:,.0f} samples/s")
+
+    def _has_steps_left(self) -> bool:
+        """Or steps that are still to be validated."""
+        return self._steps_taken() - self._unvalidated() < self.total
 
     def _unvalidated(self) -> int:
         """Steps since the last validation."""
