@@ -13,8 +13,12 @@ mars-corpus build "$logs" --out m-ars-hard-50 --protocol hard --context 50 --spl
 mars-corpus build "$rooms" --out gitter-hard-50 --protocol hard --context 50 --split-at 2016-06-15 2016-08-01 \
   --columns time=3,speaker=5,text=7,channel=2 --source "$here/gitter.toml"
 mars-corpus build "$replies" --out replies-hard-50 --protocol hard --context 50
-mars-model train --dataset m-ars-hard-50 --dataset gitter-hard-50 --dataset replies-hard-50 --out default-model \
-  --unaddressed 12000 --max-epochs 4 --weight-decay 0.07 --validation-samples 1000 "$@"
+train() {
+  mars-model train --dataset m-ars-hard-50 --dataset gitter-hard-50 --dataset replies-hard-50 \
+    --unaddressed 12000 --weight-decay 0.07 --validation-samples 1000 "$@"
+}
+train --max-epochs 4 --out first-epochs "$@"
+train --init first-epochs --max-epochs 2 --learning-rate 0.002 --seed 1 --out default-model "$@"
 python "$here/halve_weights.py" default-model
 cat "$here/default_sources.md" >> default-model/README.md
 echo "To ship it, copy the files of default-model into mars_model/shipped/selector."
