@@ -8,6 +8,8 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import SGDClassifier
 
+from mars_corpus.support.characters import code_points
+
 CHARACTERS = 400  # of a text's end
 LONGEST_NGRAM, BITS = 3, 18
 MIXER = np.uint32(0x9E3779B1)
@@ -50,7 +52,7 @@ def ngram_counts(texts: Sequence[str]) -> sparse.csr_matrix:
     parts = []
     for start in range(0, len(texts), TEXTS_AT_ONCE):
         framed = [f"\n{text[-CHARACTERS:]}\n" for text in texts[start : start + TEXTS_AT_ONCE]]
-        codes = np.frombuffer("".join(framed).encode("utf-32-le"), np.uint32)
+        codes = code_points("".join(framed))
         owners = np.repeat(np.arange(len(framed), dtype=np.uint32), list(map(len, framed)))
         hashes, cells = np.ones(len(codes) + 1, np.uint32), []
         for offset in range(LONGEST_NGRAM):

@@ -136,7 +136,7 @@ def _logs_of_rows(file: LogFile, rows: Rows, times: list[datetime], default: Log
     names, accounts = (_each(_identifier, rows.column(role)) for role in ("speaker", "speaker_id"))
     speakers = [f"{platform}:{account}" if account else name for name, account in zip(names, accounts, strict=True)]
     addressees = _each(_addressee, rows.column("addressee"))
-    origins = map(Origin, instants, _references(rows.column("id")), _references(rows.column("reply_to")))
+    origins = map(Origin, instants, map(_reference, rows.column("id")), map(_reference, rows.column("reply_to")))
     fields = rows.lines, clocks, speakers, rows.cells["text"], addressees, repeat(None), days, repeat(False), origins
     messages = list(map(Message, *fields))
 
@@ -175,11 +175,10 @@ def _identifier(cell: str) -> str:
     return cell[:-2] if cell.endswith(".0") and WHOLE_NUMBER.fullmatch(cell) else cell
 
 
-def _references(column: list[str]) -> list[str | None]:
-    return [
-        cell if cell.isdecimal() else None if not cell or cell.strip().lower() in NO_ONE else _identifier(cell)
-        for cell in column
-    ]
+def _reference(cell: str) -> str | None:
+    if cell.isdecimal():  # as most are
+        return cell
+    return None if not cell or cell.strip().lower() in NO_ONE else _identifier(cell)
 
 
 def _addressee(cell: str) -> str | None:

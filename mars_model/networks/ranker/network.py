@@ -59,7 +59,7 @@ class Slots(NamedTuple):
 
 class Agents(NamedTuple):
     slots: Slots
-    weights: Array  # [S, POOLS, C] of the messages
+    weights: Array  # [B, A * POOLS, C] of the messages, padded again, so that a sample takes one product
     vectors: Array  # [S, width]
 
 
@@ -164,7 +164,8 @@ def _agents(layers: Layers, slots: Slots, turns: Array, role_features: Array, pa
     no_such_message = layers.xp.zeros_like(logits[..., :1])
     weights = layers.softmax(layers.join([logits, no_such_message]))[..., :-1]
     pooled = layers.join([(weights @ roles).reshape(len(roles), -1), weights.sum(2)])
-    return Agents(slots, weights, layers.mlp("agent", pooled, turns.shape[-1], turns.shape[-1]))
+    padded = layers.rows(weights, slots.places).reshape(len(turns), -1, turns.shape[1])
+    return Agents(slots, padded, layers.mlp("agent", pooled, turns.shape[-1], turns.shape[-1]))
 
 
 def _matches(
@@ -204,8 +205,7 @@ def _fit(
 def _pooled(layers: Layers, agents: Agents, values: Array) -> Array:
     """[S, POOLS, R, any] of `values` [B, C, R, any]."""
     samples, length, count, width = values.shape
-    weights = layers.rows(agents.weights, agents.slots.places).reshape(samples, -1, length)
-    pooled = weights @ values.reshape(samples, length, -1)
+    pooled = agents.weights @ values.reshape(samples, length, -1)
     return layers.rows(pooled.reshape(-1, POOLS, count, width), agents.slots.used)
 
 
