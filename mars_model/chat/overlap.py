@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mars_model.chat.ngrams import BITS, KINDS, distinct
+from mars_model.chat.ngrams import BITS, KINDS, NGRAMS, distinct
 from mars_model.chat.texts import Description
 
 KIND_BOUNDS = np.arange(len(KINDS) + 1) << BITS
 EXACT = 2**22  # sums of such fractions are the same in any order, so a room that is loaded again agrees exactly
+ENTRY_BITS = 32  # below a key, so that one sort orders both
 SIEVE = 2**16  # the last bits of an n-gram rule most out before any search
 
 
@@ -62,10 +63,27 @@ class Ngrams(NamedTuple):
         matrix.put(self.owners.take(entries) * len(columns) + places[is_there], values.take(entries))
         return matrix
 
+    def repeated(self, classes: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """[texts, columns] The weights of the n-grams that several texts have, and where each class's columns begin.
 
-def cosines(texts: Ngrams, others: Ngrams) -> np.ndarray:
-    """[KINDS, texts, others]"""
-    return _products(texts, texts.weights, others, others.weights)
+        Each entry is in one of `count` classes.
+        """
+        ordered = np.sort((classes.astype(np.int64) * NGRAMS + self.ngrams) << ENTRY_BITS | np.arange(len(classes)))
+        keys, entries = ordered >> ENTRY_BITS, ordered & (2**ENTRY_BITS - 1)
+        repeats = np.diff(keys, prepend=-1, append=-2) == 0
+        is_first, is_kept = repeats[1:] & ~repeats[:-1], repeats[1:] | repeats[:-1]
+        weights, kept = np.zeros((self.texts, np.count_nonzero(is_first)), np.float32), entries[is_kept]
+        weights[self.owners[kept], is_first[is_kept].cumsum() - 1] = self.weights[kept]
+        return weights, keys[is_first].searchsorted(np.arange(count + 1) * NGRAMS)
+
+
+def cosines(texts: Sequence[Description], new: int) -> np.ndarray:
+    """[KINDS, new, texts] Of the last few texts with each. That of a text with itself means nothing."""
+    every = Ngrams.of(texts)
+    if new == 1:
+        return _products(Ngrams.of(texts[-1:]), texts[-1].weights, every, every.weights)
+    weights, bounds = every.repeated(every.kinds, len(KINDS))
+    return _by_kind(weights[-new:], weights, bounds)
 
 
 def share_found(names: Ngrams, texts: Ngrams) -> np.ndarray:
@@ -78,6 +96,8 @@ def _products(first: Ngrams, first_values: np.ndarray, second: Ngrams, second_va
     """[KINDS, first, second] It is quickest where the first has fewer n-grams."""
     columns = first.ngrams if first.texts == 1 else distinct(first.ngrams)
     left = first_values[None] if first.texts == 1 else first.matrix(columns, first_values)
-    right = left if second_values is first_values else second.matrix(columns, second_values)
-    bounds = columns.searchsorted(KIND_BOUNDS).tolist()
-    return np.array([left[:, start:stop] @ right[:, start:stop].T for start, stop in pairwise(bounds)])
+    return _by_kind(left, second.matrix(columns, second_values), columns.searchsorted(KIND_BOUNDS))
+
+
+def _by_kind(left: np.ndarray, right: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    return np.array([left[:, start:stop] @ right[:, start:stop].T for start, stop in pairwise(bounds.tolist())])

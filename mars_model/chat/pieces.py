@@ -49,6 +49,9 @@ class Pieces:
         words = unicodedata.normalize("NFKC", text).lower().split()
         return list(chain.from_iterable(map(self._of_word, words))) or [0]
 
+    def of_each(self, texts: Sequence[str]) -> list[list[int]]:
+        return list(map(self.of, texts))
+
     def directions(self, pieces: Any) -> np.ndarray:
         """[..., WIDTH] Of length 1, or 0."""
         return self._directions.take(pieces, 0) * np.float32(1 / STEPS)

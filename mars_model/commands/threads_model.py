@@ -37,7 +37,7 @@ complete = click.option(
 @click.option("--from-scratch", is_flag=True)
 @complete
 @click.option("--seed", type=click.IntRange(0, 2**32))
-@click.option("--max-epochs", type=options.COUNT, help="[default: 3, or 16 from scratch]")
+@click.option("--max-epochs", type=options.COUNT, help="[default: 3, or 18 from scratch]")
 @click.option("--max-steps", type=options.COUNT)
 @reading_options
 @options.device

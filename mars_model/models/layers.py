@@ -59,8 +59,11 @@ class TorchLayers(Layers):
         return functional.embedding_bag(places, rows.float(), starts, mode="max")
 
     def rows(self, table: Tensor, places: np.ndarray) -> Tensor:
-        taken = functional.embedding(self.weights.tensor(places), table.flatten(1))
+        taken = functional.embedding(self.weights.tensor(places), table.reshape(len(table), -1))
         return taken.reshape(*places.shape, *table.shape[1:])
+
+    def put(self, table: Tensor, places: np.ndarray, rows: Tensor) -> Tensor:
+        return table.to(rows.dtype).index_copy(0, self.weights.tensor(places.ravel()), rows.flatten(0, places.ndim - 1))
 
     def relu(self, values: Tensor) -> Tensor:
         return values.relu()
@@ -75,4 +78,7 @@ class TorchLayers(Layers):
         return functional.layer_norm(values, values.shape[-1:])
 
     def dropout(self, values: Tensor, share: float) -> Tensor:
-        return functional.dropout(values, share, self.training)
+        """torch's own draws its random numbers several times as slowly on a CPU."""
+        if not (self.training and share):
+            return values
+        return values * torch.rand(values.shape, device=values.device).ge_(share).div_(1 - share).to(values.dtype)

@@ -82,6 +82,12 @@ class Layers:
     def rows(self, table: Array, places: np.ndarray) -> Array:
         return table.take(places, 0)
 
+    def put(self, table: Array, places: np.ndarray, rows: Array) -> Array:
+        """A copy of `table`, with these rows."""
+        table = table.copy()
+        table[places] = rows
+        return table
+
     def relu(self, values: Array) -> Array:
         """It may overwrite `values`."""
         zeros = np.zeros(values.shape[-1], values.dtype)  # numpy takes several times as long with a scalar

@@ -57,7 +57,7 @@ class Kind(NamedTuple):
 
 
 RUN = Kind("selector", "run", 4, "mars-model train")
-THREADS = Kind("threads", "threads model", 2, "mars-model train-threads")
+THREADS = Kind("threads", "threads model", 3, "mars-model train-threads")
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""From runs of formats 1 to 3, and threads models of format 1, to the current formats. No other code knows of them."""
+"""From runs of formats 1 to 3, and threads models of formats 1 and 2, to today's. No other code knows of them."""
 
 import re
 from typing import Any
@@ -55,6 +55,8 @@ def current_config(config: dict[str, Any]) -> dict[str, Any]:
         for stage in config["stages"]:
             stage["sources"], stage["epoch_of"] = stage.pop("languages"), stage.pop("pace")
         config.setdefault("records_all_it_has_seen", False)
+    if config["format"] == "m-ars threads model" and config["format_version"] < 3 and "architecture" in config:
+        config["architecture"] = {"rounds": 3, "shortlist": 0} | config["architecture"]
     return config
 
 

@@ -24,8 +24,7 @@ class Stretch(NamedTuple):
 
 def odds_of_chats(pool: Workers, chats: Iterable[Iterable[Turn]], live: bool) -> Iterator[Odds]:
     """For each turn in order, what `ThreadsModel.odds` gives. The pool's workers share the model."""
-    reach = pool.shared.config.rounds * WINDOW  # each round looks one window further back
-    lead_in = ceil(reach / AT_ONCE) * AT_ONCE
+    lead_in = ceil(pool.shared.config.scorings * WINDOW / AT_ONCE) * AT_ONCE
     stretches = (stretch for turns in chats for stretch in _cut(iter(turns), lead_in, live))
     for odds in pool.map(_odds, stretches):
         yield from odds

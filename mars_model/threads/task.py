@@ -36,10 +36,10 @@ from mars_model.training.trainer import Validation
 
 EXCERPT, WARM_UP = 110, 15  # messages that are learnt from, and those before them that only supply links
 OPENING, OPENING_WEIGHT = 12, 3  # logs seldom show how a chat starts, so some excerpts are read as if they did
-EARLY_ROUNDS_WEIGHT, THREAD_WEIGHT, ADDRESSEE_WEIGHT, HINDSIGHT_WEIGHT, CALL_WEIGHT = 0.2, 0.5, 0.3, 0.7, 0.7
+EARLY_WEIGHT, THREAD_WEIGHT, ADDRESSEE_WEIGHT, HINDSIGHT_WEIGHT, CALL_WEIGHT = 0.2, 0.5, 0.3, 0.7, 0.7
 STATED_WEIGHT = 4  # of the addressees of written chats, which are short
 WITHOUT_WORDS = 0.1  # the share of excerpts that are read as if in an unknown language
-SHARES = {"recorded": 0.8, "addresses": 0.1, "openings": 0.5}  # at most, in excerpts for each annotated one
+SHARES = {"recorded": 2, "addresses": 0.4, "openings": 0.5}  # at most, in excerpts for each annotated one
 FEWEST_EXCERPTS = 50  # in an epoch
 RECORDING_FEATURES = (
     "is_last",
@@ -55,12 +55,12 @@ RECORDING_FEATURES = (
 
 class LinksNetwork(Network):
     settings = Settings(
-        batch_size=1,
+        batch_size=3,
         learning_rate=2e-3,
         transfer_rate=3e-4,
-        weight_decay=0.05,
-        max_epochs=16,
-        patience=16,
+        weight_decay=0.08,
+        max_epochs=18,
+        patience=18,
         neighbours=1,
         anneal=True,
         muon=True,
@@ -184,7 +184,7 @@ class Linking:
                 losses += THREAD_WEIGHT * _loss(links, targets.same_thread) + weight * _loss(to_addressee, is_right)
             return losses @ targets.weights
 
-        loss = loss_of(reading.logits) + EARLY_ROUNDS_WEIGHT * sum(loss_of(one, False) for one in reading.rounds[:-1])
+        loss = loss_of(reading.logits) + EARLY_WEIGHT * sum(loss_of(one, False) for one in reading.scorings[:-1])
         if in_hindsight is not None:
             loss += HINDSIGHT_WEIGHT * loss_of(in_hindsight)
         if reading.calls is not None:

@@ -32,7 +32,7 @@ from mars_model.training.folders import claimed, train_stages
 from mars_model.training.methods import Stage
 
 HELD_OUT = 10  # one chat in so many, or that part of each where they are few
-FURTHER_EPOCHS = 3
+FURTHER = replace(LinksNetwork.settings, max_epochs=3, batch_size=1)  # a user's few chats must still give many steps
 TEMPERATURES = 0.5, 3
 SMALLEST_PROBABILITY = 1e-30
 
@@ -56,7 +56,7 @@ def train_threads(
     train, held_out = _read(
         list(map(Path, data)), [validation] if isinstance(validation, str | Path) else validation or (), read
     )
-    defaults = replace(LinksNetwork.settings, max_epochs=FURTHER_EPOCHS) if start else LinksNetwork.settings
+    defaults = FURTHER if start else LinksNetwork.settings
     facts = {
         "init": start and weights_digest(THREADS.find(init)),
         "data": _describe(train),

@@ -72,7 +72,7 @@ def compare(window: Window, new: list[Described]) -> tuple[Pairs, Window]:
     naming |= zip(NAMINGS, by_person.transpose(1, 2, 0), strict=True)  # [M, P]
 
     texts, topics = [message.text for message in messages], np.array([message.topic for message in messages])
-    alike = dict(zip(KINDS, cosines(Ngrams.of(texts[WINDOW:]), Ngrams.of(texts)), strict=True))  # [N, M]
+    alike = dict(zip(KINDS, cosines(texts, len(new)), strict=True))  # [N, M]
     alike["topics"] = topics[WINDOW:] @ topics.T
     features = {
         **time_features(np.array([turn.minute for turn in turns])[choices]),

@@ -1,6 +1,7 @@
 """One more round for a whole log, in which each message's choices learn from the messages that come after it.
 
-Shapes: N messages; K choices, as in features.py; L later messages of each, which are called "the later one".
+Shapes: N messages; K choices, as in features.py, of which S are on the shortlist; L later messages of each, which are
+called "the later one".
 """
 
 import numpy as np
@@ -19,12 +20,13 @@ NEARNESS = (0.7 * AHEAD**-0.7).astype(np.float32)
 def with_hindsight(layers: Layers, config: Config, reading: Reading, following: Reading | None = None) -> Array:
     """[N, K] Logits. The chat goes on with `following`, or else ends."""
     parts = [reading, following] if following else [reading]
+    shortlist = reading.shortlist
     count, size = sum(len(part.links) for part in parts), config.gathered
     later = np.minimum(np.arange(len(reading.links))[:, None] + AHEAD, count)  # [N, L]
-    places = later[:, None] * (CHOICES + 1) + AMONG_THEIRS
+    places = later[:, None] * (CHOICES + 1) + AMONG_THEIRS[shortlist.distances]
 
     def seen_from_later(values: list[np.ndarray]) -> np.ndarray:
-        """[N, K, L] What the later one holds of each choice, from what each part's messages hold of their own."""
+        """[N, S, L] What the later one holds of each choice, from what each part's messages hold of their own."""
         padded = np.zeros((count + 1, CHOICES + 1), np.float32)
         padded[:count, :CHOICES] = np.concatenate(values)
         return padded.take(places)
@@ -54,6 +56,8 @@ def with_hindsight(layers: Layers, config: Config, reading: Reading, following: 
         layers.array(NEARNESS * (later < count))[:, None] @ offered[-1],
     ]
 
-    barred = layers.array(np.where(reading.pairs.is_possible, 0, IMPOSSIBLE))
-    choices = one_round(layers, config, reading.choices, reading.relations, barred, gathered, overview)
-    return reading.logits + layers.mlp("score", layers.normalised(choices), config.width // 2, 1)[..., 0]
+    barred = layers.array(np.where(reading.pairs.is_possible.take(shortlist.places), 0, IMPOSSIBLE))
+    listed = shortlist.take(layers, reading.choices)
+    listed = one_round(layers, config, listed, reading.relations, barred, gathered, overview)
+    changes = layers.mlp("score", layers.normalised(listed), config.width // 2, 1)[..., 0]
+    return reading.logits + shortlist.put(layers, 0 * reading.logits, changes)

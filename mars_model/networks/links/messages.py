@@ -11,7 +11,7 @@ import numpy as np
 from mars_model.chat.ngrams import SHAPES
 from mars_model.chat.overlap import Bag, Ngrams
 from mars_model.chat.pieces import Pieces, unit
-from mars_model.chat.texts import Description
+from mars_model.chat.texts import Description, once_each
 from mars_model.chat.turns import LONGEST_SILENCE, Turn
 from mars_model.networks.links.calls import Names, describe_names
 from mars_model.networks.links.lexicon import Lexicon
@@ -87,7 +87,7 @@ def _pieces(turns: Sequence[Turn], pieces: Pieces) -> tuple[np.ndarray, WordPiec
     """With each message's `keys`."""
     pairs: list[tuple[int, int]] = []
     bounds, shares, edges, weightiest = [0], [], [], []
-    for some in (pieces.of(turn.ends) for turn in turns):
+    for some in once_each(pieces.of_each, [turn.ends for turn in turns]):
         start = len(pairs)
         pairs += pairwise([0, *some])
         bounds.append(len(pairs))

@@ -1,14 +1,14 @@
 """The threads model's network.
 
-It scores each new message's choices in rounds. From the second on, a choice also learns from the messages that the
-round before has linked it to, so that "they were answering me" counts even where nobody typed a name.
+A quick screen scores each new message's choices, and the likeliest are scored again in rounds. There a choice also
+learns from the messages that the scoring before has linked it to, so that "they were answering me" counts even where
+nobody typed a name.
 
-Shapes: M messages, of which the last N are new; K choices, as in features.py.
+Shapes: M messages, of which the last N are new; K choices, as in features.py, of which S are on the shortlist.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,14 +17,13 @@ from mars_model.chat.features import stack
 from mars_model.chat.names import INSIDE
 from mars_model.networks.layers import IMPOSSIBLE, Array, Layers
 from mars_model.networks.links.calls import call_logits
-from mars_model.networks.links.features import CHOICES, DISTANCE, WINDOW, Pairs, Window, choices_of, compare
+from mars_model.networks.links.features import CHOICES, WINDOW, Pairs, Window, choices_of, compare
 from mars_model.networks.links.messages import BAG_SIZE, Described, Messages, WordPieces
+from mars_model.networks.links.shortlist import Shortlist
 
 TOPIC_SCALE, MEANING_SCALE = 3, 4
 LEARNT_PIECES = 12_007  # vectors, which the pieces share
 DROPOUT = 0.2
-# Among a message's choices, a row's parent is in a column that many further back. CHOICES stands for none.
-STEPS_BACK = np.where(DISTANCE >= DISTANCE.T, DISTANCE - DISTANCE.T, CHOICES)
 
 
 @dataclass(frozen=True)
@@ -33,9 +32,15 @@ class Config:
     hidden: int = 128
     gathered: int = 16  # the width of what a choice gathers over each relation
     bag: int = 32
-    rounds: int = 3
+    shortlist: int = 16  # choices that pass the screen; with 0 there is no screen
+    rounds: int = 2
     meaning: int = 48  # the width of what it makes of a word piece; with 0 it reads neither pieces nor names
     hindsight: bool = True  # whether it can use later messages; see hindsight.py
+
+    @property
+    def scorings(self) -> int:
+        """Each looks one window further back."""
+        return bool(self.shortlist) + self.rounds
 
 
 class Memory(NamedTuple):
@@ -43,15 +48,16 @@ class Memory(NamedTuple):
 
     window: Window
     vectors: Array  # [WINDOW, width]
-    links: np.ndarray  # [rounds - 1, WINDOW, K] the probabilities that each round gave
+    links: np.ndarray  # [scorings - 1, WINDOW, K] the probabilities that each gave
 
 
 class Reading(NamedTuple):
     messages: list[Described]  # the new ones
     pairs: Pairs
     choices: Array  # [N, K, width]
-    relations: list[Array]  # [N, K, K] among the choices, in the last round
-    rounds: list[Array]  # [N, K] each one's logits
+    shortlist: Shortlist
+    relations: list[Array]  # [N, S, S] in the last round
+    scorings: list[Array]  # [N, K] each one's logits
     links: np.ndarray  # [N, K] the last round's probabilities
     calls: Array | None  # a logit for each name in the texts; see calls.py
     turning: Array | None  # [N, 3] logits, in a room with a bot: it is for whom its link says, the room or the bot
@@ -59,12 +65,12 @@ class Reading(NamedTuple):
 
     @property
     def logits(self) -> Array:
-        return self.rounds[-1]
+        return self.scorings[-1]
 
 
 def no_links(config: Config) -> np.ndarray:
     """The links of a Memory at a chat's start."""
-    return np.zeros((config.rounds - 1, WINDOW, CHOICES), np.float32)
+    return np.zeros((config.scorings - 1, WINDOW, CHOICES), np.float32)
 
 
 def message_vectors(layers: Layers, config: Config, messages: Messages) -> Array:
@@ -99,17 +105,25 @@ def read_turns(
     pairs, window = compare(memory.window, described)
     choices = _first_choices(layers, config, vectors, pairs)
 
-    barred = layers.array(np.where(pairs.is_possible, 0, IMPOSSIBLE))
-    relations = [layers.array(pairs.same_speaker / pairs.same_speaker.sum(2, keepdims=True, dtype=np.float32))]
-    rounds, kept_links = [], []
+    logits = barred = layers.array(np.where(pairs.is_possible, 0, IMPOSSIBLE))
+    scorings = []
+    if config.shortlist:
+        scorings.append(logits := layers.mlp("screen", choices, config.width // 2, 1)[..., 0] + barred)
+    shortlist = Shortlist.of(layers.to_numpy(logits), config.shortlist or CHOICES)
+    listed, barred = shortlist.take(layers, choices), shortlist.take(layers, barred)
+    same_speaker = shortlist.among(pairs.same_speaker)
+    relations = [layers.array(same_speaker / same_speaker.sum(2, keepdims=True, dtype=np.float32))]
+    kept_links: list[np.ndarray] = []
     for number in range(config.rounds):
-        choices = one_round(layers[f"round{number}"], config, choices, relations, barred)
-        rounds.append(layers.linear(f"round{number}.score", choices, 1)[..., 0] + barred)
-        links = layers.to_numpy(layers.softmax(rounds[-1]))
-        if number < config.rounds - 1:
-            kept_links.append(np.concatenate([memory.links[number], links]))
-            parents = layers.array(links_among_choices(kept_links[-1]))
+        if scorings:
+            links = layers.to_numpy(layers.softmax(scorings[-1]))
+            kept_links.append(np.concatenate([memory.links[len(kept_links)], links]))
+            parents = layers.array(links_among_choices(kept_links[-1], shortlist.distances))
             relations = [relations[0], parents, parents.mT]
+        listed = one_round(layers[f"round{number}"], config, listed, relations, barred)
+        scores = layers.linear(f"round{number}.score", listed, 1)[..., 0] + barred
+        scorings.append(shortlist.put(layers, logits, scores))
+    choices, links = shortlist.put(layers, choices, listed), layers.to_numpy(layers.softmax(scorings[-1]))
 
     turning, bot = None, described[0].turn.bot
     redirections = _calls_to_the_silent(memory.window.messages + described)
@@ -118,7 +132,7 @@ def read_turns(
         shares = layers.to_numpy(layers.softmax(turning)).tolist()
         for redirected, (_, to_room, to_bot) in zip(redirections, shares, strict=True):
             redirected |= {None: to_room, bot: to_bot}
-    reading = Reading(described, pairs, choices, relations, rounds, links, calls, turning, redirections)
+    reading = Reading(described, pairs, choices, shortlist, relations, scorings, links, calls, turning, redirections)
     return reading, Memory(window, vectors[-WINDOW:], np.array([links[-WINDOW:] for links in kept_links]))
 
 
@@ -173,7 +187,7 @@ def one_round(
     more: Sequence[Array] = (),
     more_for_all: Sequence[Array] = (),
 ) -> Array:
-    """Each of the `choices` [N, K, width] gathers from those that it is related to [N, K, K], and from all."""
+    """Each of the `choices` [N, S, width] gathers from those that it is related to [N, S, S], and from all."""
     size, normal = config.gathered, layers.normalised(choices)
     offers = layers.linear("offer", normal, (len(relations) + 1) * size + 1)
     *offered, to_all, attention = layers.split(offers, size)
@@ -184,13 +198,8 @@ def one_round(
     return choices + layers.linear("update", layers.relu(hidden), config.width)
 
 
-def links_among_choices(links: np.ndarray) -> np.ndarray:
-    """[N, K, K] The probability that a row's message replies to a column's, from each message's own [M, K]."""
-    padded = np.zeros((len(links), CHOICES + 1), np.float32)
-    padded[:, :CHOICES] = links
-    return padded.take(_places_of_links(len(links) - WINDOW))
-
-
-@lru_cache(maxsize=4)
-def _places_of_links(new: int) -> np.ndarray:
-    return choices_of(new)[..., None] * (CHOICES + 1) + STEPS_BACK
+def links_among_choices(links: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    """[N, S, S] The probability that a row's message replies to a column's, from each message's own [M, K]."""
+    rows = np.arange(WINDOW, len(links))[:, None] - distances
+    steps_back = distances[:, None] - distances[..., None]
+    return links.take(CHOICES * rows[..., None] + steps_back) * (steps_back >= 0)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mars_model.chat.inputs import Inputs
-from mars_model.chat.ngrams import KINDS, LETTERS, NGRAMS, WORDS
+from mars_model.chat.ngrams import KINDS, LETTERS, WORDS
 from mars_model.chat.overlap import Ngrams
 from mars_model.chat.texts import Description
 
@@ -44,7 +44,7 @@ def shared(inputs: Inputs, slots: int, described: Sequence[Description]) -> Shar
     texts = Ngrams.of([described[number] for number in numbers])
     classes = texts.kinds * BANDS + IDF_EDGES.searchsorted(texts.idfs, "right")
     totals = np.bincount(texts.owners * CLASSES + classes, minlength=texts.texts * CLASSES).reshape(-1, CLASSES)
-    weights, bounds = _repeated(texts, classes)
+    weights, bounds = texts.repeated(classes, CLASSES)
     has = np.sign(weights)
 
     by_kind = [slice(*ends) for ends in pairwise(bounds[::BANDS].tolist())]
@@ -62,17 +62,6 @@ def shared(inputs: Inputs, slots: int, described: Sequence[Description]) -> Shar
     of_responses, of_pairs = _coverage(uses, has[responses], offered.searchsorted(bounds))
     of_responses[..., 0, 0] += totals[responses] - of_responses.sum((3, 4))  # the n-grams that have no column
     return Shared(cosines[rows, context[:, None]], by_words, by_letters, of_responses, of_pairs)
-
-
-def _repeated(texts: Ngrams, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """[texts, columns] The weights of the n-grams that more than one text has, and where each class's columns begin."""
-    count = len(classes) + 1
-    keys, entries = np.divmod(np.sort((classes * NGRAMS + texts.ngrams) * count + np.arange(count - 1)), count)
-    repeats = np.diff(keys, prepend=-1, append=-2) == 0
-    is_first, is_kept = repeats[1:] & ~repeats[:-1], repeats[1:] | repeats[:-1]
-    weights, kept = np.zeros((texts.texts, np.count_nonzero(is_first)), np.float32), entries[is_kept]
-    weights[texts.owners[kept], is_first[is_kept].cumsum() - 1] = texts.weights[kept]
-    return weights, keys[is_first].searchsorted(np.arange(CLASSES + 1) * NGRAMS)
 
 
 def _coverage(uses: np.ndarray, responses: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
