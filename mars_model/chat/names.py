@@ -1,7 +1,7 @@
 """The one finder of people's names in a text. Typed addresses and mentions are found before, as in a release."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,6 +17,10 @@ DICTIONARIES = ("en", "de", "es", "fr", "it", "nl", "pl", "pt", "ru")
 ID_MENTION = re.compile(r"<@[!&]?(\w+)>")
 VOWELS = "aeiouyаеиоуыяйьαηος"
 LONGEST_ENDING = 4
+NAME_START = re.compile(rf"(?<!{LETTER}|[/.])(?<!/@)")  # a name is no part of a word, a path or an address
+NAME_END = re.compile(rf"(?!{LETTER}|[_/@]|\.{LETTER})")
+STEM_END = re.compile(rf"{LETTER}{{0,{LONGEST_ENDING}}}{NAME_END.pattern}")
+LEAD_IN = re.compile(r"[,，]? ?@?\Z")
 SURROUNDINGS = 400  # characters that are kept on each side of a name
 
 
@@ -89,15 +93,33 @@ def find_names(text: str, forms: Iterable[Form]) -> tuple[list[FoundName], str]:
     for form in forms:
         if form.spelling in lowered and (name := _find(text, form)):
             found.append(name)
-            text = _pattern(form.spelling, form.is_stem).sub("", text).strip(" ,:;")
+            text = _without(text, form).strip(" ,:;")
     return found, text
 
 
 def _find(text: str, form: Form) -> FoundName | None:
-    if not (match := _pattern(form.spelling, form.is_stem).search(text)):
-        return None
-    start, end = match.span("name")
-    return FoundName(form, text[max(start - SURROUNDINGS, 0) : start], text[end : end + SURROUNDINGS], match["name"])
+    for start, end in _spans(text, form):
+        before, after = text[max(start - SURROUNDINGS, 0) : start], text[end : end + SURROUNDINGS]
+        return FoundName(form, before, after, text[start:end])
+    return None
+
+
+def _without(text: str, form: Form) -> str:
+    kept, done = [], 0
+    for start, end in _spans(text, form):
+        if start >= done:
+            kept.append(LEAD_IN.sub("", text[done:start]))
+            done = end
+    return "".join(kept) + text[done:]
+
+
+def _spans(text: str, form: Form) -> Iterator[tuple[int, int]]:
+    """One pattern for each name, with its edges in it, would take longer to compile than to use."""
+    ending = STEM_END if form.is_stem else NAME_END
+    for match in _spelt(form.spelling).finditer(text):
+        start, end = match.span(1)
+        if NAME_START.match(text, start) and ending.match(text, end):
+            yield start, end
 
 
 def _precedence(form: Form) -> tuple[bool, bool, int]:
@@ -118,9 +140,6 @@ def is_ordinary_word(word: str) -> bool:
 
 
 @lru_cache(maxsize=2**12)
-def _pattern(spelling: str, is_stem: bool) -> re.Pattern[str]:
-    """It does not match a part of a word, a path or an address."""
-    end = rf"(?!{LETTER}|[_/@]|\.{LETTER})"
-    if is_stem:
-        end = rf"(?={LETTER}{{0,{LONGEST_ENDING}}}{end})"
-    return re.compile(rf"[,，]? ?@?(?<!{LETTER}|[/.])(?<!/@)(?P<name>(?i:{re.escape(spelling)})){end}")
+def _spelt(spelling: str) -> re.Pattern[str]:
+    """Its matches may overlap."""
+    return re.compile(f"(?=({re.escape(spelling)}))", re.IGNORECASE)

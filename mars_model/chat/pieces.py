@@ -63,14 +63,14 @@ class Pieces:
     def _cut(self, word: str) -> list[int]:
         if len(word) > LONGEST_WORD:
             word = word[: LONGEST_WORD // 2] + word[-LONGEST_WORD // 2 :]
-        pieces, rest = [], WORD_START + word
+        pieces, rest, numbers = [], WORD_START + word, self._numbers
         while rest:
-            length = min(len(rest), LONGEST_PIECE)
-            while length > 1 and rest[:length] not in self._numbers:
-                length -= 1
-            if rest[:length] != WORD_START:
-                pieces.append(self._numbers.get(rest[:length], 0))
-            rest = rest[length:]
+            piece = rest[:LONGEST_PIECE]
+            while piece not in numbers and (shorter := piece[:-1]):
+                piece = shorter
+            if piece != WORD_START:
+                pieces.append(numbers.get(piece, 0))
+            rest = rest[len(piece) :]
         return pieces
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from math import ceil
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from mars_corpus.support.workers import Workers, reuse_freed_memory
@@ -13,7 +14,7 @@ from mars_model.networks.links.answers import Odds
 from mars_model.networks.links.features import WINDOW
 from mars_model.networks.links.model import AT_ONCE, ThreadsModel
 
-STRETCH = 50 * AT_ONCE  # messages. Cuts fall between the parts that are read at once, so even the rounding is the same.
+STRETCH = 40 * AT_ONCE  # messages. Cuts fall between the parts that are read at once, so even the rounding is the same.
 
 
 class Stretch(NamedTuple):
@@ -26,8 +27,8 @@ def odds_of_chats(pool: Workers, chats: Iterable[Iterable[Turn]], live: bool) ->
     """For each turn in order, what `ThreadsModel.odds` gives. The pool's workers share the model."""
     lead_in = ceil(pool.shared.config.scorings * WINDOW / AT_ONCE) * AT_ONCE
     stretches = (stretch for turns in chats for stretch in _cut(iter(turns), lead_in, live))
-    for odds in pool.map(_odds, stretches):
-        yield from odds
+    for columns in pool.map(_odds, stretches):
+        yield from map(Odds, *columns)
 
 
 def _cut(remaining: Iterator[Turn], lead_in: int, live: bool) -> Iterator[Stretch]:
@@ -37,7 +38,10 @@ def _cut(remaining: Iterator[Turn], lead_in: int, live: bool) -> Iterator[Stretc
         turns, start = turns[start + STRETCH - lead_in :] + list(islice(remaining, STRETCH)), lead_in
 
 
-def _odds(model: ThreadsModel, stretch: Stretch) -> list[Odds]:
+def _odds(model: ThreadsModel, stretch: Stretch) -> tuple[Any, ...]:
+    """By columns, since one array goes between processes far more quickly than thousands."""
     reuse_freed_memory()
     with threadpool_limits(1):
-        return list(islice(model.odds(stretch.turns, stretch.live), stretch.start, stretch.start + STRETCH))
+        own = islice(model.odds(stretch.turns, stretch.live), stretch.start, stretch.start + STRETCH)
+        links, *others = zip(*own, strict=True)
+    return np.array(links), *others

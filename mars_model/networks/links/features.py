@@ -68,8 +68,8 @@ def compare(window: Window, new: list[Described]) -> tuple[Pairs, Window]:
     if newcomers := {name: nick for name, nick in people.items() if name not in known}:
         known = known | dict(zip(newcomers, _naming(window.messages, newcomers), strict=True))
     by_person = np.concatenate([[known[name] for name in people], _naming(new, people)], 2)
-    naming = {"addresses": addressees[:, None] == np.arange(len(people))}
-    naming |= zip(NAMINGS, by_person.transpose(1, 2, 0), strict=True)  # [M, P]
+    naming = {"addresses": addressees == np.arange(len(people))[:, None]}
+    naming |= zip(NAMINGS, by_person.swapaxes(0, 1), strict=True)  # [P, M]
 
     texts, topics = [message.text for message in messages], np.array([message.topic for message in messages])
     alike = dict(zip(KINDS, cosines(texts, len(new)), strict=True))  # [N, M]
@@ -77,6 +77,7 @@ def compare(window: Window, new: list[Described]) -> tuple[Pairs, Window]:
     features = {
         **time_features(np.array([turn.minute for turn in turns])[choices]),
         **speaker_features(same_speaker),
+        **naming_features(naming, speakers, choices),
         **address_features(naming, speakers, addressees[choices], choices),
         **overlap_features(alike, choices),
         **meaning_features(np.array([message.keys for message in messages]), choices),
@@ -132,37 +133,47 @@ def speaker_features(same_speaker: np.ndarray) -> Features:
     }
 
 
-def address_features(naming: Features, speakers: np.ndarray, addressees: np.ndarray, choices: np.ndarray) -> Features:
-    """[N, K] Who has addressed or named whom. To call someone is to do either."""
-    row, new, me = np.arange(len(choices))[:, None], choices[:, :1], speakers[:, :1]
-    mine, others = (speakers == me) & IS_EARLIER, speakers != me
-    ways = np.array(list(naming.values()), np.float32)
-    said_by = speakers[..., None] == np.arange(ways.shape[2])  # [N, K, P], as are the calls
-    calls = np.maximum.reduce([naming[way] for way in ("addresses", "names", "opens_with", "ends_with")])[choices]
-    calls = calls * (said_by.any(1, keepdims=True) & ~said_by)
-    i_call_them, calls_me = calls[row, 0, speakers], calls[row, DISTANCE, me]
-
-    def since(running: np.ndarray) -> np.ndarray:
-        """[N, K] Of each choice's speaker, from values [N, K, P] that were combined from the latest message back."""
-        return running[row, np.maximum(DISTANCE - 1, 0), speakers]
-
-    my_calls = _running_maximum(calls * mine[..., None])
-    calls_to_me = _running_maximum(said_by * (calls_me * IS_EARLIER)[..., None])
+def naming_features(naming: Features, speakers: np.ndarray, choices: np.ndarray) -> Features:
+    """[N, K] In each way of `naming` [P, M], whether the new message and the choice name each other's speaker."""
+    ways, new, me = np.array(list(naming.values()), np.float32), choices[:, :1], speakers[:, :1]
+    ways, count, others = ways.reshape(len(ways), -1), ways.shape[2], speakers != me
+    of_them, of_me = ways.take(speakers * count + new, 1) * others, ways.take(me * count + choices, 1) * others
     return {
-        **dict(zip([f"mine_{way}_them" for way in naming], ways[:, new, speakers] * others, strict=True)),
-        **dict(zip([f"theirs_{way}_me" for way in naming], ways[:, choices, me] * others, strict=True)),
-        "mine_calls_someone": i_call_them.max(1, keepdims=True),
-        "theirs_calls_another": (calls * ~said_by[:, :1]).max(2),
-        "both_call_one_person": (calls * calls[:, :1]).max(2) * IS_EARLIER,
-        "same_addressee": (addressees == addressees[:, :1]) & (addressees >= 0) & IS_EARLIER,
-        "i_have_called_them": my_calls[row, -1, speakers],
-        "i_called_them_since": since(my_calls),
-        "my_last_calls_them": calls[row, mine.argmax(1, keepdims=True), speakers] * mine.any(1, keepdims=True),
-        "they_have_called_me": calls_to_me[row, -1, speakers],
-        "they_called_me_since": since(calls_to_me),
-        "calls_to_me_since": log_scaled(calls_me.cumsum(1) - calls_me),
-        "calls_to_them_since": log_scaled((IS_BETWEEN.astype(np.float32) @ calls)[row, DISTANCE, speakers]),
+        **dict(zip([f"mine_{way}_them" for way in naming], of_them, strict=True)),
+        **dict(zip([f"theirs_{way}_me" for way in naming], of_me, strict=True)),
     }
+
+
+def address_features(naming: Features, speakers: np.ndarray, addressees: np.ndarray, choices: np.ndarray) -> Features:
+    """[N, K] Who has called whom, by an address or by name. It works in [K, N], which numpy reduces far more quickly."""
+    speakers, addressees, distance, is_earlier = speakers.T.copy(), addressees.T, DISTANCE.T, IS_EARLIER.T
+    column, me = np.arange(len(choices)), speakers[0]
+    mine = (speakers == me) & is_earlier
+    calls = np.maximum.reduce([naming[way] for way in ("addresses", "names", "opens_with", "ends_with")])
+    said_by = speakers == np.arange(len(calls))[:, None, None]  # [P, K, N], as the calls are from here on
+    calls = calls.take(choices.T, 1) * (said_by.any(1, keepdims=True) & ~said_by)
+    calls_me, theirs = calls[me, :, column].T, speakers * speakers.size + column
+
+    def of_them(values: np.ndarray, at: np.ndarray | int) -> np.ndarray:
+        """Of each choice's speaker, from `values` [P, K, N] at some distance."""
+        return values.take(theirs + at * len(column))
+
+    my_calls, calls_to_me = _running_maximum(calls * mine), _running_maximum(said_by * (calls_me * is_earlier))
+    since = np.maximum(distance - 1, 0)
+    features = {
+        "mine_calls_someone": of_them(calls, 0).max(0, keepdims=True),
+        "theirs_calls_another": (calls * ~said_by[:, :1]).max(0),
+        "both_call_one_person": (calls * calls[:, :1]).max(0) * is_earlier,
+        "same_addressee": (addressees == addressees[0]) & (addressees >= 0) & is_earlier,
+        "i_have_called_them": of_them(my_calls, WINDOW),
+        "i_called_them_since": of_them(my_calls, since),
+        "my_last_calls_them": of_them(calls, mine.argmax(0)) * mine.any(0),
+        "they_have_called_me": of_them(calls_to_me, WINDOW),
+        "they_called_me_since": of_them(calls_to_me, since),
+        "calls_to_me_since": log_scaled(calls_me.cumsum(0) - calls_me),
+        "calls_to_them_since": log_scaled(of_them(IS_BETWEEN @ calls, distance)),
+    }
+    return {name: values.T for name, values in features.items()}
 
 
 def _running_maximum(values: np.ndarray) -> np.ndarray:
@@ -174,7 +185,7 @@ def _running_maximum(values: np.ndarray) -> np.ndarray:
 
 def overlap_features(alike: Features, choices: np.ndarray) -> Features:
     """[N, K] How alike the two texts are."""
-    shared = np.array(list(alike.values()))[:, np.arange(len(choices))[:, None], choices] * IS_EARLIER
+    shared = _of_choices(np.array(list(alike.values())), choices)
     doubled, behind_the_best = 2 * shared, 2 * (shared.max(2, keepdims=True) - shared)
     features = {}
     for at, kind in enumerate(alike):
@@ -187,18 +198,24 @@ def overlap_features(alike: Features, choices: np.ndarray) -> Features:
 
 def meaning_features(keys: np.ndarray, choices: np.ndarray) -> Features:
     """[N, K] How alike the texts are in meaning, as wholes and piece by piece. `keys` is [M, 1 + pieces, any]."""
-    count, size, width = keys.shape
-    cosines = (keys[WINDOW:].reshape(-1, width) @ keys.reshape(-1, width).T).reshape(len(choices), size, count, size)
-    cosines = cosines[np.arange(len(choices))[:, None], :, choices].transpose(3, 2, 0, 1).copy() * IS_EARLIER
-    best = cosines[1:, 1:].max(0).clip(min=0) ** 4  # [my pieces, N, K]; the power plays down chance likeness
+    wholes, pieces = keys[:, 0], keys[:, 1:].swapaxes(0, 1)
+    shared = _of_choices(wholes[WINDOW:] @ wholes.T, choices)
+    likest = (pieces[:, WINDOW:].reshape(-1, keys.shape[2]) @ pieces.mT).max(0).reshape(len(pieces), len(choices), -1)
+    best = np.square(np.square(_of_choices(likest, choices).clip(min=0)))  # the power plays down chance likeness
     total = best.sum(0)
     return {
-        "meaning_shared": 2 * cosines[0, 0],
-        "meaning_behind_the_best": 2 * (cosines[0, 0].max(1, keepdims=True) - cosines[0, 0]),
+        "meaning_shared": 2 * shared,
+        "meaning_behind_the_best": 2 * (shared.max(1, keepdims=True) - shared),
         "pieces_alike": total / 2,
         "pieces_behind_the_best": (total.max(1, keepdims=True) - total) / 2,
         "likest_piece": best.max(0),
     }
+
+
+def _of_choices(values: np.ndarray, choices: np.ndarray) -> np.ndarray:
+    """[..., N, K] of [..., N, M], with 0 for the message itself."""
+    places = choices + np.arange(len(choices))[:, None] * values.shape[-1]
+    return values.reshape(*values.shape[:-2], -1).take(places, -1) * IS_EARLIER
 
 
 def pace_features(turns: Sequence[Turn], choices: np.ndarray) -> Features:

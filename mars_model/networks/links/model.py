@@ -16,7 +16,7 @@ from mars_model.networks.links.messages import describe
 from mars_model.networks.links.network import Config, Memory, Reading, fill_calls, message_vectors, no_links, read_turns
 from mars_model.networks.links.wording import Wording
 
-AT_ONCE = 48  # messages
+AT_ONCE = 64  # messages
 
 
 class ThreadsModel:
