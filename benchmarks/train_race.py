@@ -1,8 +1,9 @@
 """The default training as a whole process, beside another checkout's: how soon each reaches which accuracy.
 
-python -m benchmarks.train_race LOGS OTHER_CHECKOUT
+python -m benchmarks.train_race LOGS OTHER_CHECKOUT [OPTION...]
 
 LOGS is Ubuntu's January 2013. Both train on the release that the other builds, so they validate on the same samples.
+Any options, such as `--max-steps 1500`, go to this checkout's training alone.
 """
 
 import subprocess
@@ -13,15 +14,15 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.speed import HERE, line_of
 
-logs, other = (Path(path).resolve() for path in sys.argv[1:])
+logs, other = (Path(path).resolve() for path in sys.argv[1:3])
 with TemporaryDirectory() as scratch:
     release, split = f"{scratch}/release", ["--split-at", "2013-01-17", "2013-01-20"]
     build = line_of(["corpus", "build", logs, "--out", release, "--protocol", "hard", *split])
     subprocess.run(build, cwd=other, check=True, capture_output=True)
     seconds = []
-    for number, checkout in enumerate((other, HERE)):
+    for number, (checkout, options) in enumerate([(other, []), (HERE, sys.argv[3:])]):
         start = time.perf_counter()
-        train = line_of(["model", "train", "--dataset", release, "--out", f"{scratch}/run-{number}"])
+        train = line_of(["model", "train", "--dataset", release, "--out", f"{scratch}/run-{number}", *options])
         with subprocess.Popen(train, cwd=checkout, stderr=subprocess.PIPE, text=True) as process:
             for line in process.stderr:
                 if "validation" in line:

@@ -89,6 +89,18 @@ def test_threads_model_1_gives_its_answers_and_knows_its_training_chats(answers)
     assert "--allow-seen" in refuses(*scoring, "further")
 
 
+def test_threads_model_2_has_no_screen(answers):
+    """Its weights are those of a format 1 model that was trained further, and its config names no shortlist."""
+    succeeds("mars-model", "train-threads", "release", "--init", "threads", "--max-steps", 1, "--out", "current")
+    shutil.copytree("current", "earlier")
+    config = json.loads(Path("current/config.json").read_text()) | {"format_version": 2}
+    del config["architecture"]["shortlist"]
+    write("earlier/config.json", json.dumps(config))
+    current, earlier = (Threader.from_pretrained(folder).room() for folder in ("current", "earlier"))
+    for message in answers["asked"]["context"]:
+        assert earlier.add(message) == current.add(message)
+
+
 @pytest.mark.parametrize("name", ["1-ranker", "1-dynamic", "2-ranker"])
 def test_a_run_gives_the_same_probabilities(name):
     """The weights follow from their stored names and shapes, so that no large file is needed."""

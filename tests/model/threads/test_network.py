@@ -3,11 +3,13 @@ import pytest
 import torch
 
 from mars_model import Threader
+from mars_model.networks.layers import Layers
 from mars_model.networks.links.answers import Answers, Odds
 from mars_model.networks.links.features import CHOICES, PADDING, WINDOW
 from mars_model.networks.links.hindsight import LATER
-from mars_model.networks.links.model import LinkReader
+from mars_model.networks.links.model import AT_ONCE, LinkReader
 from mars_model.networks.links.network import links_among_choices
+from mars_model.networks.links.shortlist import Shortlist
 from mars_model.threads.measures import link_measures
 from mars_model.threads.task import LinksNetwork
 from tests.support.logs import conversation
@@ -44,25 +46,35 @@ def test_numpy_and_torch_agree(threader, model, bot):
         assert ours.redirections == pytest.approx(theirs, abs=1e-4)
 
 
-@pytest.mark.parametrize("cut", [1, 2, 48, 49, 61, 96, 97, 149])
+@pytest.mark.parametrize("cut", [1, 2, WINDOW + 1, AT_ONCE, AT_ONCE + 1, 2 * AT_ONCE, 2 * AT_ONCE + 1, 149])
 def test_no_live_answer_depends_on_a_later_message(model, cut):
     np.testing.assert_allclose(links(LinkReader(model)(TURNS[:cut])), links(model.odds(TURNS))[:cut], atol=1e-4)
 
 
-@pytest.mark.parametrize("cut", [30, 48, 49, 110])
+@pytest.mark.parametrize("cut", [30, AT_ONCE, AT_ONCE + 1, 110])
 def test_hindsight_reads_the_next_messages_and_no_more(model, cut):
     of_part, of_whole = links(model.odds(TURNS[:cut], live=False)), links(model.odds(TURNS, live=False))[:cut]
     np.testing.assert_allclose(of_part[:-LATER], of_whole[:-LATER], atol=1e-4)
     assert np.abs(of_part - of_whole).max() > 1e-3
 
 
-def test_the_links_among_choices_are_the_plain_ones():
-    given = np.random.default_rng(0).random((WINDOW + 3, CHOICES), np.float32)
-    for new, found in enumerate(links_among_choices(given), WINDOW):
-        plain = [
-            [given[new - row, column - row] * (column >= row) for column in range(CHOICES)] for row in range(CHOICES)
-        ]
+@pytest.mark.parametrize("size", [1, 16, CHOICES])
+def test_the_links_among_listed_choices_are_the_plain_ones(size):
+    random = np.random.default_rng(size)
+    given, distances = random.random((WINDOW + 3, CHOICES)), Shortlist.of(random.random((3, CHOICES)), size).distances
+    for new, (found, listed) in enumerate(zip(links_among_choices(given, distances), distances, strict=True), WINDOW):
+        plain = [[given[new - row, column - row] * (column >= row) for column in listed] for row in listed]
         np.testing.assert_array_equal(found, plain)
+
+
+def test_a_shortlist_has_the_start_of_a_thread_and_the_likeliest_others():
+    logits, layers = np.zeros((2, CHOICES)), Layers({})
+    logits[0, [0, 40, 7]], logits[1, [0, 60]] = (-9, 2, 1), (9, 1)
+    shortlist = Shortlist.of(logits, 3)
+    assert shortlist.distances.tolist() == [[0, 7, 40], [0, 1, 60]]  # of equal ones, the nearest
+    assert shortlist.take(layers, logits).tolist() == [[-9, 1, 2], [9, 0, 1]]
+    changed = shortlist.put(layers, logits, shortlist.take(layers, logits) + 1)
+    assert np.argwhere(changed - logits).tolist() == [[0, 0], [0, 7], [0, 40], [1, 0], [1, 1], [1, 60]]
 
 
 def test_whoever_goes_on_with_their_own_message_keeps_its_addressee():
