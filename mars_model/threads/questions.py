@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -15,9 +15,11 @@ from mars_corpus.errors import MarsError
 from mars_model.chat.ngrams import MAX_CHARACTERS, ngrams_of
 from mars_model.chat.pieces import unit
 from mars_model.chat.texts import once_each
-from mars_model.embeddings.static import StaticVectors
 from mars_model.store import SHIPPED, WEIGHTS
 from mars_model.store.arrays import read_arrays
+
+if TYPE_CHECKING:
+    from mars_model.embeddings.static import StaticVectors
 
 NOT_PROSE = re.compile(r"```.*?```|`[^`\n]*`|(?:https?://|www\.)[!-~]*[\w/=]|[$<]\?|\?\w+=", re.DOTALL | re.ASCII)
 QUESTION_MARK = re.compile(r"[?？﹖¿؟՞፧‽⁇⁈⁉❓❔\u037e]|[ά-ώ];")  # Greek asks with a semicolon
@@ -57,7 +59,7 @@ def logits(weights: Mapping[str, Any], batch: Batch, library: Any = np) -> Any:
 
 
 class QuestionModel:
-    def __init__(self, weights: Mapping[str, np.ndarray], vectors: StaticVectors) -> None:
+    def __init__(self, weights: Mapping[str, np.ndarray], vectors: "StaticVectors") -> None:
         """`known` lists the pieces that have rows of their own in the table `pieces`."""
         self.weights = {name: array.astype(np.float32) for name, array in weights.items()}
         self._vectors, self._rows = vectors, np.full(len(vectors.rows), UNKNOWN)
@@ -91,6 +93,8 @@ class QuestionModel:
 
 @cache
 def package_model() -> QuestionModel:
+    from mars_model.embeddings.static import StaticVectors  # which is slow to import, and `threads --out` needs none
+
     try:
         weights, metadata = read_arrays(SHIPPED / "questions" / WEIGHTS)
     except ValueError as error:

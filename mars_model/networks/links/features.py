@@ -145,7 +145,7 @@ def naming_features(naming: Features, speakers: np.ndarray, choices: np.ndarray)
 
 
 def address_features(naming: Features, speakers: np.ndarray, addressees: np.ndarray, choices: np.ndarray) -> Features:
-    """[N, K] Who has called whom, by an address or by name. It works in [K, N], which numpy reduces far more quickly."""
+    """[N, K] Who has called whom, by an address or by name. It works in [K, N], which numpy reduces more quickly."""
     speakers, addressees, distance, is_earlier = speakers.T.copy(), addressees.T, DISTANCE.T, IS_EARLIER.T
     column, me = np.arange(len(choices)), speakers[0]
     mine = (speakers == me) & is_earlier
