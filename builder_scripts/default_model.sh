@@ -15,10 +15,11 @@ mars-corpus build "$rooms" --out gitter-hard-50 --protocol hard --context 50 --s
 mars-corpus build "$replies" --out replies-hard-50 --protocol hard --context 50
 train() {
   mars-model train --dataset m-ars-hard-50 --dataset gitter-hard-50 --dataset replies-hard-50 \
-    --unaddressed 12000 --weight-decay 0.07 --validation-samples 1000 "$@"
+    --unaddressed 12000 --validation-samples 1000 "$@"
 }
-train --max-epochs 4 --out first-epochs "$@"
-train --init first-epochs --max-epochs 2 --learning-rate 0.002 --seed 1 --out default-model "$@"
-python "$here/halve_weights.py" default-model
+train --max-epochs 4 --weight-decay 0.07 --out first-run "$@"
+train --init first-run --max-epochs 2 --learning-rate 0.002 --weight-decay 0.07 --seed 1 --out second-run "$@"
+train --init second-run --max-epochs 4 --learning-rate 0.0015 --weight-decay 0.1 --seed 2 --out default-model "$@"
+python "$here/average_runs.py" second-run default-model
 cat "$here/default_sources.md" >> default-model/README.md
 echo "To ship it, copy the files of default-model into mars_model/shipped/selector."

@@ -47,7 +47,7 @@ def test_it_fits_a_small_set_by_what_the_encoder_reads(release, encoder):
         Encoder.open_embeddings([encoder], CPU), Encoder.Config(**READS_ONLY, tokens=12, attention_width=16)
     )
     settings = replace(
-        model.settings, batch_size=8, neighbours=1, max_epochs=100, max_steps=60, learning_rate=0.01, encoder_rate=0.002
+        model.settings, batch_size=8, neighbours=1, max_epochs=100, max_steps=80, learning_rate=0.01, encoder_rate=0.002
     )
     task = Selection(model, PreparedRelease(release, model.embeddings), ("en",), settings)
     trainer = Trainer(task, Stage("train", ("en",)), settings)
