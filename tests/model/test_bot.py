@@ -62,7 +62,7 @@ def test_a_reply_to_the_bot_is_for_it_and_its_own_messages_are_not(threader):
     [
         "hey Jarvis, what time is it?",
         "ok Jarvis can you check that?",
-        pytest.param("ok and Jarvis can you check that?", marks=KNOWN_WEAKNESS),
+        "ok and Jarvis can you check that?",
         "자비스야 내일 날씨 알려줘",
         "merci Jarvis !",
     ],

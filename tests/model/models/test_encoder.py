@@ -27,7 +27,8 @@ from tests.support.logs import tree, write
 from tests.support.models import CPU, write_encoder
 
 # With these off, the encoder is all that tells two texts of like length apart.
-READS_ONLY = {"overlap": False, "coverage": False, "ngrams": False, "dropout": 0.0, "meaning_dropout": 0.0}
+READS_ONLY = {"overlap": False, "coverage": False, "ngrams": False}
+WITHOUT_DROPOUT = {"dropout": 0.0, "meaning_dropout": 0.0, "message_dropout": 0.0}
 QUICK = "--target", "en", "--max-steps", 2, "--validation-samples", 8
 ASKED = {
     "context": [{"speaker": "ann", "text": "grub fails"}, {"speaker": "cyd", "text": "samba is slow"}],
@@ -44,10 +45,11 @@ def command(release):
 def test_it_fits_a_small_set_by_what_the_encoder_reads(release, encoder):
     torch.manual_seed(0)
     model = Encoder(
-        Encoder.open_embeddings([encoder], CPU), Encoder.Config(**READS_ONLY, tokens=12, attention_width=16)
+        Encoder.open_embeddings([encoder], CPU),
+        Encoder.Config(**READS_ONLY, **WITHOUT_DROPOUT, tokens=12, attention_width=16),
     )
     settings = replace(
-        model.settings, batch_size=8, neighbours=1, max_epochs=100, max_steps=80, learning_rate=0.01, encoder_rate=0.002
+        model.settings, batch_size=8, neighbours=1, max_epochs=100, max_steps=60, learning_rate=0.01, encoder_rate=0.002
     )
     task = Selection(model, PreparedRelease(release, model.embeddings), ("en",), settings)
     trainer = Trainer(task, Stage("train", ("en",)), settings)
