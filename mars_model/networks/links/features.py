@@ -135,8 +135,9 @@ def speaker_features(same_speaker: np.ndarray) -> Features:
 
 def naming_features(naming: Features, speakers: np.ndarray, choices: np.ndarray) -> Features:
     """[N, K] In each way of `naming` [P, M], whether the new message and the choice name each other's speaker."""
-    ways, new, me = np.array(list(naming.values()), np.float32), choices[:, :1], speakers[:, :1]
-    ways, count, others = ways.reshape(len(ways), -1), ways.shape[2], speakers != me
+    ways = np.array(list(naming.values()), np.float32).reshape(len(naming), -1)
+    count, new, me = WINDOW + len(choices), choices[:, :1], speakers[:, :1]
+    others = speakers != me
     of_them, of_me = ways.take(speakers * count + new, 1) * others, ways.take(me * count + choices, 1) * others
     return {
         **dict(zip([f"mine_{way}_them" for way in naming], of_them, strict=True)),
