@@ -1,4 +1,4 @@
-"""Give a run the mean of its weights and those of the run that it started from, which is more accurate than either.
+"""Give a run the mean of its weights and those of the run that it started from. docs/results.md says what it gains.
 
 python builder_scripts/average_runs.py EARLIER_RUN RUN
 
