@@ -1,9 +1,9 @@
 """What the JSON exports share: streaming, and what a malformed file or record leads to."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from types import TracebackType
 from typing import Any
 
@@ -11,7 +11,8 @@ import ijson
 
 from mars_corpus.errors import MarsError
 from mars_corpus.readers.logfile import LogFile
-from mars_corpus.readers.mending import Mender
+from mars_corpus.readers.mending import decoded
+from mars_corpus.readers.outlines import ITEMS, outline
 
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 STARTS_AS_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{])')
@@ -19,46 +20,23 @@ BULK_KEYS = {"messages", "chats"}  # under which exports keep their messages
 INCOMPLETE = "incomplete record"
 
 
-class _Stream:
-    """Blocks, as ijson reads them."""
-
-    def __init__(self, blocks: Iterable[bytes]) -> None:
-        self.blocks = iter(blocks)
-
-    def read(self, size: int) -> bytes:
-        return next(self.blocks, b"") if size else b""
+def raw_items(file: LogFile, path: str, level: int = 1, multiple_values: bool = False) -> Iterator[bytes]:
+    """Those of the array at a path such as `messages`, not yet `decoded`. The rest is as for `outline`."""
+    events = outline(file, level, multiple_values)
+    return chain.from_iterable(value for place, event, value in events if event == ITEMS and place == path)
 
 
-def _mended(file: LogFile) -> Iterator[bytes]:
-    mender = Mender(file.path)
-    yield from mender.blocks(file.blocks())
-    file.damaged += mender.damaged
+def items(file: LogFile, path: str, level: int = 1, multiple_values: bool = False) -> Iterator[Any]:
+    return map(decoded, raw_items(file, path, level, multiple_values))
 
 
-def load(file: LogFile) -> Any:
-    """The whole of a small file."""
-    mender = Mender(file.path)
-    value = json.loads(mender.whole(file.text))
-    file.damaged += mender.damaged
-    return value
-
-
-def items(file: LogFile, prefix: str, multiple_values: bool = False) -> Iterator[Any]:
-    """The values at an ijson path such as `messages.item`, one at a time."""
-    return ijson.items(_Stream(_mended(file)), prefix, use_float=True, multiple_values=multiple_values)
-
-
-def events(file: LogFile) -> Iterator[tuple[str, str, Any]]:
-    return ijson.parse(_Stream(_mended(file)), use_float=True)
-
-
-def header(file: LogFile, needed: str) -> dict[str, Any]:
-    """The plain values beside `messages`, by their dotted paths. It reads on past them only for want of `needed`."""
+def header(file: LogFile, needed: str | None = None) -> dict[str, Any]:
+    """The plain values outside arrays, by their dotted paths. It stops at `messages` if it has the one `needed`."""
     values = {}
-    for path, event, value in events(file):
+    for path, event, value in outline(file):
         if path == "messages" and needed in values:
             break
-        if event in ("string", "number", "boolean") and not path.startswith("messages."):
+        if event in ("string", "number", "boolean"):
             values[path] = value
     return values
 
@@ -68,16 +46,16 @@ def top_keys(file: LogFile) -> set[str]:
     if file.top_keys is None:
         file.top_keys = set()
         if STARTS_AS_JSON.match(file.head) and file.head.lstrip().startswith("{"):
-            file.top_keys.update(_keys_in(Mender(file.path).blocks([file.head])))
-            later = _keys_in(_mended(file))
+            file.top_keys.update(_keys_in(outline(file, text=[file.head])))
+            later = _keys_in(outline(file))
             while file.top_keys.isdisjoint(BULK_KEYS) and (key := next(later, None)) is not None:
                 file.top_keys.add(key)
     return file.top_keys
 
 
-def _keys_in(blocks: Iterable[bytes]) -> Iterator[str]:
+def _keys_in(events: Iterable[tuple[str, str, Any]]) -> Iterator[str]:
     with suppress(ijson.JSONError, UnicodeError):
-        yield from (value for path, event, value in ijson.parse(_Stream(blocks)) if not path and event == "map_key")
+        yield from (value for path, event, value in events if not path and event == "map_key")
 
 
 @contextmanager

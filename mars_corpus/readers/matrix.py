@@ -13,10 +13,12 @@ from mars_corpus.messages import Log, Message, Origin
 from mars_corpus.readers import exports
 from mars_corpus.readers.days import Days, clock_of, day_of, instant_of
 from mars_corpus.readers.logfile import LogFile, Reader
+from mars_corpus.readers.mending import decoded
 from mars_corpus.readers.times import TimeColumn
 
 PILL = re.compile(r"""<a href=["']https://matrix\.to/#/((?:@|%40)[^"'?]+)[^>]*+>([^<]*+)</a>""")
 QUOTED_REPLY = re.compile(r"\A> (?:\* )?<(@[^>\s]+)>[^\n]*+\n(?:>[^\n]*+\n)*+\n?")
+OF_THE_ROOM = re.compile(rb"m\.room\.(?:join_rules|encryption|member)")
 NOT_SPOKEN = {"m.emote": "action", "m.bad.encrypted": "could not be decrypted"}
 MEDIA = {"m.image", "m.video", "m.audio", "m.file"}
 REMEMBERED_SENDERS = 50_000
@@ -60,7 +62,7 @@ def read(file: LogFile) -> Iterator[Log]:
     with exports.refusing_invalid(file, "Matrix export"):
         room, days, times = _room(file), Days(), TimeColumn(lambda: ())
         senders: OrderedDict[str, str] = OrderedDict()  # by event id, since a reply may be to a picture or a sticker
-        for number, event in enumerate(exports.items(file, "messages.item"), 1):
+        for number, event in enumerate(exports.items(file, "messages"), 1):
             with exports.DroppingIncomplete(file):
                 senders[event.get("event_id", "")] = event.get("sender", "")
                 if len(senders) > REMEMBERED_SENDERS:
@@ -78,7 +80,8 @@ def read(file: LogFile) -> Iterator[Log]:
 def _room(file: LogFile) -> _Room:
     """A first pass, since the events that describe the room can stand anywhere."""
     room = _Room(str(exports.header(file, "room_name")["room_name"]))
-    for number, event in enumerate(exports.items(file, "messages.item"), 1):
+    for number, item in enumerate(exports.raw_items(file, "messages"), 1):
+        event = decoded(item) if not room.id or OF_THE_ROOM.search(item) else None
         if isinstance(event, dict) and isinstance(event.get("content"), dict):
             room.note(number, event)
     if room.join_rule is None and not file.options.include_private:

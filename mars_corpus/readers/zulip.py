@@ -10,6 +10,7 @@ from mars_corpus.readers.days import Days, clock_of, day_of, time_of
 from mars_corpus.readers.indexes import read_once
 from mars_corpus.readers.logfile import LogFile, Reader
 from mars_corpus.readers.markup import Element, classes, find_all, label
+from mars_corpus.readers.outlines import outline
 
 INDEX = "stream_index.json"
 STREAM_FOLDER = re.compile(r"(?P<id>\d+)-(?P<name>.*)")
@@ -33,7 +34,7 @@ def read(file: LogFile) -> Iterator[Log]:
         return
     stream, days = _stream(file), Days()
     with exports.refusing_invalid(file, "Zulip archive"):
-        for number, record in enumerate(exports.items(file, "item"), 1):
+        for number, record in enumerate(exports.items(file, ""), 1):
             with exports.DroppingIncomplete(file):
                 if record["sender_full_name"] == SYSTEM_SENDER:
                     file.dropped["system line"] += 1
@@ -61,7 +62,7 @@ def _stream_names(index: LogFile) -> dict[str, str]:
     with exports.refusing_invalid(index, "Zulip archive"):
         return {
             str(value): path.removeprefix("streams.").removesuffix(".id")
-            for path, event, value in exports.events(index)
+            for path, event, value in outline(index)
             if event == "number" and path.endswith(".id")
         }
 

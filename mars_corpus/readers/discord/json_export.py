@@ -11,6 +11,7 @@ from mars_corpus.readers.days import in_utc
 from mars_corpus.readers.discord.places import Place, direct_chat, private_thread, server_channel
 from mars_corpus.readers.discord.posts import Post, User, logs_of
 from mars_corpus.readers.logfile import LogFile
+from mars_corpus.readers.mending import decoded
 
 # The exporter writes Discord's number for a kind of message or channel that it has no name for.
 SPOKEN = {"Default", "Reply", "ChatInputCommand", "ContextMenuCommand", "0", "19", "20", "23"}
@@ -26,9 +27,10 @@ def recognises(file: LogFile) -> bool:
 def read(file: LogFile) -> Iterator[Log]:
     with exports.refusing_invalid(file, "Discord export"):
         place = _place(exports.header(file, "channel.name"))
-        for run in file.own_runs(enumerate(exports.items(file, "messages.item"), 1)):
+        for run in file.own_runs(enumerate(exports.raw_items(file, "messages"), 1)):
             posts = []
-            for number, record in run:
+            for number, item in run:
+                record = decoded(item)
                 with exports.DroppingIncomplete(file):
                     if reason := _why_no_message(record):
                         file.dropped[reason] += 1

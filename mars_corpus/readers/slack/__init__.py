@@ -8,6 +8,8 @@ from typing import Any
 from mars_corpus.messages import Log
 from mars_corpus.readers import exports
 from mars_corpus.readers.logfile import LogFile, Reader
+from mars_corpus.readers.mending import decoded
+from mars_corpus.readers.outlines import top_values
 from mars_corpus.readers.slack import workspace
 from mars_corpus.readers.slack.records import logs_of, names_of
 
@@ -71,10 +73,10 @@ def _channel_name(file: LogFile) -> str:
 
 def _records(file: LogFile) -> Iterator[Any]:
     """A file holds answers or their messages, either in an array or one after another."""
-    path = ["item"] if _is_array(file) else []
     if PAGE.search(file.head):
-        path += "messages", "item"
-    return exports.items(file, ".".join(path), multiple_values=True)
+        path, level = ("item.messages", 2) if _is_array(file) else ("messages", 1)
+        return exports.items(file, path, level, multiple_values=True)
+    return exports.items(file, "", multiple_values=True) if _is_array(file) else map(decoded, top_values(file))
 
 
 SLACK = Reader("slack", recognises, read)

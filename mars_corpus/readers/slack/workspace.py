@@ -85,5 +85,5 @@ def _records(index: LogFile) -> list[Record]:
     if not index.head.strip():
         return []
     with exports.refusing_invalid(index, "Slack export"):
-        path = next((f"{key}.item" for key in exports.top_keys(index) & API_LISTS), "item")
+        path = next(iter(exports.top_keys(index) & API_LISTS), "")
         return [dict(record) for record in exports.items(index, path, multiple_values=True)]

@@ -1,11 +1,9 @@
 """JSON Lines and JSON arrays, flat or nested."""
 
-import json
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 import ijson
@@ -15,17 +13,17 @@ from mars_corpus.errors import MarsError
 from mars_corpus.messages import Log
 from mars_corpus.readers import exports
 from mars_corpus.readers.logfile import LogFile, Reader
-from mars_corpus.readers.mending import Mender
+from mars_corpus.readers.mending import decoded, without_half_emoji
+from mars_corpus.readers.outlines import ITEMS, outline
 from mars_corpus.readers.tables.access import access_columns, is_private, private_column
 from mars_corpus.readers.tables.columns import KNOWN, table_columns
 from mars_corpus.readers.tables.rows import FIRST_LINES, PRIVATE, Rows, Table, logs_of, note_unused
 
-MAY_NEED_MENDING = re.compile(r"\\(?:x|u[dD])")
+MAY_HOLD_HALF_EMOJI = re.compile(r"\\u[dD]")
 LATE_ROLES = [role for role in KNOWN if role != "time"]  # whose key the first records may lack
 THREADS_KEY = '"link_probability":'  # in each line that `mars-model threads` writes
-WHOLE_FILE = "item"  # the path of the records of a file that is one array
+WHOLE_FILE = ""  # the path of a file that is one array
 NESTED = frozenset((dict, list))
-DECODER = json.JSONDecoder(strict=False)
 FLAT_DECODER = msgspec.json.Decoder(dict[str, str | int | float | bool | None])  # quicker, for the usual line
 FlatRecord = dict[str, Any]
 
@@ -56,45 +54,24 @@ def first_json_lines(file: LogFile) -> Iterator[FlatRecord]:
     for line in file.head.split("\n", FIRST_LINES)[:FIRST_LINES]:
         if line.lstrip().startswith("{"):
             with suppress(ValueError, RecursionError):
-                yield flattened(DECODER.decode(_mended(line, Mender(file.path))))
-
-
-def _mended(line: str, mender: Mender) -> str:
-    return mender.whole(line).decode() if "\\" in line and MAY_NEED_MENDING.search(line) else line
+                yield flattened(decoded(without_half_emoji(line.encode())[0]))
 
 
 def json_arrays(file: LogFile) -> Iterator[JsonArray]:
     """Each array of records, wherever in the file it begins. Those with few records come last."""
     if not exports.STARTS_AS_JSON.match(file.head):
         return
-    arrays: dict[str, list[FlatRecord]] = defaultdict(list)
-    with suppress(ijson.JSONError, UnicodeError):
-        events = exports.events(file)
-        for path, event, _ in events:
-            is_record = event in ("start_map", "start_array") and path.endswith("item") and _is_outer_item(path)
-            if is_record and len(arrays[path]) < FIRST_LINES:
-                arrays[path].append(flattened(_rest_of_record(path, event, events)))
-                if len(arrays[path]) == FIRST_LINES:
-                    yield JsonArray(path, arrays[path])
-                    if path == WHOLE_FILE:
-                        return
-    longest_first = sorted(arrays, key=lambda path: -len(arrays[path]))
-    yield from (JsonArray(path, arrays[path]) for path in longest_first if 0 < len(arrays[path]) < FIRST_LINES)
-
-
-def _is_outer_item(path: str) -> bool:
-    *above, last = path.split(".")
-    return last == "item" and "item" not in above
-
-
-def _rest_of_record(path: str, start: str, events: Iterator[tuple[str, str, Any]]) -> Any:
-    builder = ijson.ObjectBuilder()
-    builder.event(start, None)
-    for place, event, value in events:
-        builder.event(event, value)
-        if place == path and event in ("end_map", "end_array"):
-            break
-    return builder.value
+    short = []
+    with suppress(ijson.JSONError, ValueError):
+        for path, items in ((path, value) for path, event, value in outline(file) if event == ITEMS):
+            short.append(array := JsonArray(path, []))
+            records = (decoded(item) for item in items if item.lstrip().startswith((b"{", b"[")))
+            array.first_records.extend(map(flattened, islice(records, FIRST_LINES)))
+            if len(array.first_records) == FIRST_LINES:
+                yield short.pop()
+                if path == WHOLE_FILE:
+                    return
+    yield from sorted((array for array in short if array.first_records), key=lambda array: -len(array.first_records))
 
 
 def _json_columns(file: LogFile, records: Sequence[FlatRecord]) -> dict[str, str]:
@@ -132,14 +109,17 @@ def read_jsonl(file: LogFile) -> Iterator[Log]:
     _note_unused(file, next(first_json_lines(file)), columns)
 
     def lines() -> Iterator[tuple[int, str]]:
-        mender = Mender(file.path)
+        halves = 0
         for number, line in enumerate(file.stream_lines(), 1):
-            yield number, _mended(line, mender)
-        file.damaged += mender.damaged
+            if "\\" in line and MAY_HOLD_HALF_EMOJI.search(line):
+                whole, count = without_half_emoji(line.encode())
+                line, halves = whole.decode(), halves + count
+            yield number, line
+        file.damaged += halves
 
     def record_of(number: int, line: str) -> FlatRecord:
         try:
-            return flattened(DECODER.decode(line)) if line.strip() else {}
+            return flattened(decoded(line.encode())) if line.strip() else {}
         except exports.MALFORMED:
             raise MarsError(f"{file.path}, line {number}, is not a whole JSON object. Fix or remove it.") from None
 
@@ -159,22 +139,21 @@ def read_json(file: LogFile) -> Iterator[Log]:
     columns = _json_columns(file, array.first_records)
     _note_unused(file, array.first_records[0], columns)
 
-    def records() -> Iterator[tuple[int, FlatRecord]]:
+    def items() -> Iterator[tuple[int, bytes]]:
         with exports.refusing_invalid(file, "JSON table"):
-            yield from enumerate(map(flattened, exports.items(file, array.path)), 1)
+            yield from enumerate(exports.raw_items(file, array.path), 1)
 
-    table = Table(records, partial(_rows_of, columns))
-    return logs_of(file, table, None if array.path == WHOLE_FILE else _channel_of(file))
+    def rows_of(numbers: Sequence[int], items: Sequence[bytes]) -> Rows:
+        with exports.refusing_invalid(file, "JSON table"):
+            return _rows_of(columns, numbers, [flattened(decoded(item)) for item in items])
+
+    return logs_of(file, Table(items, rows_of), None if array.path == WHOLE_FILE else _channel_of(file))
 
 
 def _channel_of(file: LogFile) -> Log:
     """The values beside the array, such as `"is_private": true`, speak for all its rows."""
-    facts, open_arrays = {}, 0
     with exports.refusing_invalid(file, "JSON table"):
-        for path, event, value in exports.events(file):
-            open_arrays += (event == "start_array") - (event == "end_array")
-            if not open_arrays and event in ("string", "number", "boolean"):
-                facts[path] = value
+        facts = exports.header(file)
     return Log(file.channel, None, [], access="private" if is_private(_access_cells(facts, facts)) else "unknown")
 
 
@@ -192,8 +171,7 @@ def _rows_of(columns: dict[str, str], lines: Sequence[int], records: Sequence[Fl
 
 
 def _cells(values: list[Any]) -> list[str]:
-    """Only NaN differs from itself."""
-    return [value if type(value) is str else "" if value is None or value != value else str(value) for value in values]
+    return [value if type(value) is str else "" if value is None else str(value) for value in values]
 
 
 JSONL = Reader("jsonl", lambda file: bool(_lines_columns(file)), read_jsonl, shares_files=True)

@@ -5,12 +5,12 @@ from datetime import datetime
 from itertools import chain, islice
 from typing import Any
 
-import ijson
-
 from mars_corpus.messages import Log, Message, Origin
 from mars_corpus.readers import exports, markup
 from mars_corpus.readers.days import Days, clock_of, day_of, in_utc, time_of
 from mars_corpus.readers.logfile import LogFile
+from mars_corpus.readers.mending import decoded
+from mars_corpus.readers.outlines import ITEMS, outline
 from mars_corpus.readers.telegram.topics import SAMPLE, Link, Topics
 
 ACCOUNT_KEYS = {"about", "personal_information", "chats", "left_chats"}
@@ -29,9 +29,10 @@ def read(file: LogFile) -> Iterator[Log]:
     days = Days()
     with exports.refusing_invalid(file, "Telegram export"):
         for run in file.own_runs(_records(file)):
-            for record, link, chat, topics in run:
+            for item, chat, topics in run:
+                record = decoded(item)
                 with exports.DroppingIncomplete(file):
-                    if link is None:
+                    if (link := _link(record)) is None:
                         file.dropped[exports.INCOMPLETE] += 1
                     elif reason := _why_no_message(record):
                         file.dropped[reason] += 1
@@ -42,17 +43,17 @@ def read(file: LogFile) -> Iterator[Log]:
             yield from days.rest()
 
 
-def _records(file: LogFile) -> Iterator[tuple[Record, Link | None, Log, Topics]]:
+def _records(file: LogFile) -> Iterator[tuple[bytes, Log, Topics]]:
     """A message's topic follows from earlier records, which may be another share's."""
-    for facts, records in _chats(file):
+    for facts, items in _chats(file):
         name, is_public = str(facts.get("name") or facts.get("id") or "chat"), facts["type"].startswith("public_")
         chat = Log(name, None, [], access="public" if is_public else "private", home=str(facts.get("id")))
-        sample = list(islice(records, SAMPLE))
-        topics = Topics([link for link in map(_link, sample) if link])
-        for record in chain(sample, records):
-            if link := _link(record):
+        sample = list(islice(items, SAMPLE))
+        topics = Topics([link for link in map(_link, map(decoded, sample)) if link])
+        for item in chain(sample, items):
+            if (topics.has_any or b"topic_created" in item) and (link := _link(decoded(item))):
                 topics.add(link)
-            yield record, link, chat, topics
+            yield item, chat, topics
 
 
 def _link(record: Record) -> Link | None:
@@ -107,31 +108,18 @@ def _account(sender: Any) -> str:
     return "telegram:" + str(sender).removeprefix("user")
 
 
-def _chats(file: LogFile) -> Iterator[tuple[Record, Iterator[Record]]]:
+def _chats(file: LogFile) -> Iterator[tuple[Record, Iterator[bytes]]]:
     """What the export says of each chat, and its records, which must be read before the next chat."""
     if "messages" in exports.top_keys(file):
-        yield exports.header(file, "type"), exports.items(file, "messages.item")
+        yield exports.header(file, "type"), exports.raw_items(file, "messages")
         return
 
     facts: Record = {}
-    events = exports.events(file)
-    for path, event, value in events:
+    for path, event, value in outline(file, level=2):
         place, _, key = path.rpartition(".")
         if path in CHAT_LISTS and event == "start_map":
             facts = {}
-        elif place in CHAT_LISTS and key == "messages" and event == "start_array":
-            yield facts, _array(events, path)
+        elif place in CHAT_LISTS and key == "messages" and event == ITEMS:
+            yield facts, value
         elif place in CHAT_LISTS:
             facts[key] = value
-
-
-def _array(events: Iterator[tuple[str, str, Any]], path: str) -> Iterator[Any]:
-    """The items of the array that has just begun."""
-    builder, item_path = ijson.ObjectBuilder(), f"{path}.item"
-    for place, event, value in events:
-        if place == path:
-            return
-        builder.event(event, value)
-        if place == item_path and event not in ("start_map", "map_key", "start_array"):
-            yield builder.value
-            builder = ijson.ObjectBuilder()

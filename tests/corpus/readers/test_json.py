@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mars_corpus.readers import mending
+from mars_corpus.readers import LogFile, mending, outlines
+from mars_corpus.readers.folders import InputFile
 from tests.support import formats
 from tests.support.commands import previewed, refuses, succeeds
 from tests.support.logs import conversation, tree, write
@@ -52,11 +53,21 @@ def test_an_unused_number_may_be_anything(writer, number):
     assert len(previewed(with_flaw(writer, f'", "unused": {number}, "more": "'))) == len(TURNS)
 
 
-@given(VALUES, st.integers(1, 9), st.booleans())
-def test_valid_json_keeps_its_meaning_wherever_the_blocks_end(value, size, ascii_only):
-    text = json.dumps(value, ensure_ascii=ascii_only)
-    blocks = (text[start : start + size] for start in range(0, len(text), size))
-    assert json.loads(b"".join(mending.Mender(Path()).blocks(blocks))) == value
+@given(VALUES, st.booleans())
+def test_mending_keeps_the_meaning_of_valid_json(value, ascii_only):
+    text, halves = mending.without_half_emoji(json.dumps(value, ensure_ascii=ascii_only).encode())
+    assert (json.loads(mending.mended(text)), halves) == (value, 0)
+
+
+@given(
+    st.lists(st.lists(VALUES), max_size=3), st.integers(1, 9), st.booleans(), st.sampled_from([None, 1]), st.booleans()
+)
+def test_arrays_give_their_items_wherever_the_blocks_end(arrays, size, ascii_only, indent, is_nested):
+    chats = [{"name": "[", "messages": items} for items in arrays]
+    text = json.dumps(chats if is_nested else dict(enumerate(chats)), ensure_ascii=ascii_only, indent=indent)
+    blocks = [text[start : start + size] for start in range(0, len(text), size)]
+    events = outlines.outline(LogFile(InputFile("", Path())), level=1 + is_nested, text=blocks)
+    assert [list(map(mending.decoded, value)) for _, event, value in events if event == outlines.ITEMS] == arrays
 
 
 @pytest.mark.parametrize("start", ["", '{"messages": ', '{"guild": {}, "channel": {"name": "a"}, "messages": '])
@@ -71,7 +82,7 @@ def test_brackets_in_a_text_are_no_nesting():
 @pytest.mark.parametrize("writer", [formats.telegram, json_table])
 @pytest.mark.parametrize(("length", "limit"), [(1_000_001, "1,000,000"), (4_000_000, "2 MiB")])
 def test_a_huge_message_is_refused(writer, length, limit, monkeypatch):
-    monkeypatch.setattr(mending, "MAX_VALUE_BYTES", 2 * 2**20)
+    monkeypatch.setattr(outlines, "MAX_VALUE_BYTES", 2 * 2**20)
     assert f"over the limit of {limit}" in refuses("mars-corpus", "preview", with_flaw(writer, "x" * length))
 
 
