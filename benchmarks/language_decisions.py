@@ -44,9 +44,14 @@ def library_probabilities(text: str, possible: Collection[str] = ()) -> np.ndarr
     return np.array(plain.langprob)
 
 
+def our_decision(texts: list[str]) -> str | None:
+    detected = languages.detect(texts)
+    return detected.language if detected.is_sure else None
+
+
 def library_on_the_excerpt(texts: list[str]) -> str | None:
     with patch.object(languages, "probabilities", library_probabilities):
-        return languages.detect(texts)
+        return our_decision(texts)
 
 
 def library_on_the_whole(texts: list[str]) -> str | None:
@@ -66,7 +71,7 @@ def main(logs: Path) -> None:
         documents = [one.turns for one in chats.documents() if sum(bool(said.addressee) for said in one.messages) >= 10]
     detector.profiles()
     library()
-    ours, our_seconds = timed(languages.detect, documents)
+    ours, our_seconds = timed(our_decision, documents)
     print(f"ours: {our_seconds:.2f} s for {len(documents):,} documents")
     for name, detect in (("the same excerpts", library_on_the_excerpt), ("whole documents", library_on_the_whole)):
         theirs, seconds = timed(detect, documents)

@@ -51,6 +51,8 @@ def without_copies(messages: list[Message], dropped: Counter[str]) -> list[Messa
     An id or a time to the second settles what is a copy. With times to the minute, someone may well say `ok` twice,
     so a message is a copy only if its neighbour is repeated too. With no time, only an id tells.
     """
+    if len({message.origin.id for message in messages}) == len(messages):
+        return messages
     keys = list(map(_identity, messages))
     counts = Counter(keys)
     if len(counts) == len(messages):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -44,12 +45,11 @@ class Roster:
     def add(self, speakers: Iterable[str]) -> None:
         for speaker in speakers:
             for written in (speaker, *self._aliases.get(speaker, ())):
-                name, length = written.lower().removeprefix("@"), min(len(written.removeprefix("@")), LONGEST_NAME)
+                name, length, short_names, openings = _forms_of(written)
                 _claim(self._owners, name, speaker)
-                for short_name in honorifics.short_names(name):
+                for short_name in short_names:
                     _claim(self._short_names, short_name, speaker)
-                    self._openings.add(_opening(short_name))
-                self._openings.add(_opening(name))
+                self._openings.update(openings)
                 if name and length not in (lengths := self._lengths.setdefault(name[0], [])):
                     lengths.append(length)
                     lengths.sort(reverse=True)
@@ -88,6 +88,14 @@ class Roster:
             if person := self._owners.get(name, self._short_names.get(name)):
                 return Mention(person, 0, end)
         return None
+
+
+@lru_cache(maxsize=2**14)
+def _forms_of(written: str) -> tuple[str, int, list[str], set[str]]:
+    """A name in lower case, its length as written, its short names, and the openings of them all."""
+    written = written.removeprefix("@")
+    short_names = honorifics.short_names(name := written.lower())
+    return name, min(len(written), LONGEST_NAME), short_names, set(map(_opening, [name, *short_names]))
 
 
 def _opening(text: str) -> str:

@@ -3,7 +3,6 @@
 In each of seven trials, langdetect draws a text's letter n-grams at random until one language is all but certain.
 """
 
-import json
 import random
 import re
 import threading
@@ -11,6 +10,7 @@ from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
+import msgspec
 import numpy as np
 from langdetect.detector import Detector
 from langdetect.detector_factory import PROFILES_DIRECTORY
@@ -41,7 +41,7 @@ class Profiles:
     """Each n-gram's likelihood in each language."""
 
     def __init__(self) -> None:
-        stored = [json.loads(Path(PROFILES_DIRECTORY, name).read_bytes()) for name in known_languages()]
+        stored = [msgspec.json.decode(Path(PROFILES_DIRECTORY, name).read_bytes()) for name in known_languages()]
         letters = [np.array(list(profile["freq"]), "U3") for profile in stored]
         numbers = list(map(_as_numbers, letters))
         self.ngrams, rows = np.unique(np.concatenate(numbers), return_inverse=True)
@@ -80,28 +80,34 @@ def probabilities(text: str, possible: Collection[str] = ()) -> np.ndarray | Non
     if not len(rows):
         return None
     total = np.zeros(len(known_languages()))
-    columns = np.searchsorted(known_languages(), sorted(possible)) if possible else slice(None)
+    columns, likelihoods = _among(tuple(sorted(possible)))
     draws = _Draws(rows)
-    total[columns] = sum(_trial(known.likelihoods, columns, draws) for _ in range(TRIALS))
+    total[columns] = sum(_trial(likelihoods, draws) for _ in range(TRIALS))
     return total / TRIALS
 
 
-def _trial(likelihoods: np.ndarray, columns: np.ndarray | slice, draws: "_Draws") -> np.ndarray:
+@cache
+def _among(languages: tuple[str, ...]) -> tuple[np.ndarray | slice, np.ndarray]:
+    """Their columns, or else all, and the likelihoods in those."""
+    columns = np.searchsorted(known_languages(), languages) if languages else slice(None)
+    return columns, np.ascontiguousarray(profiles().likelihoods[:, columns])
+
+
+def _trial(likelihoods: np.ndarray, draws: "_Draws") -> np.ndarray:
     """With the smoothing, one draw is never certain. The belief is checked after every five more."""
     smoothing = np.float64(Detector.ALPHA_DEFAULT + draws.gauss(0, 1) * Detector.ALPHA_WIDTH) / Detector.BASE_FREQ
-    belief = likelihoods[draws.peek(1)[0]][columns] + smoothing
-    draws.skip(1)
+    belief = likelihoods[draws.one()] + smoothing
     for _ in range(Detector.ITERATION_LIMIT // DRAWS_AT_ONCE):
-        drawn = likelihoods.take(draws.peek(DRAWS_AT_ONCE), 0)[:, columns] + smoothing
+        drawn = likelihoods.take(draws.peek(DRAWS_AT_ONCE), 0) + smoothing
         drawn[0] *= belief
         beliefs = drawn.reshape(-1, CHECK_EVERY, len(belief)).prod(1).cumprod(0)
         beliefs /= beliefs.sum(1, keepdims=True)
-        certain = (beliefs > Detector.CONV_THRESHOLD).nonzero()[0]
-        last_check = certain[0] if len(certain) else len(beliefs) - 1
-        draws.skip(CHECK_EVERY * (last_check + 1))
-        belief = beliefs[last_check]
-        if len(certain):
-            break
+        for checks, highest in enumerate(beliefs.max(1).tolist(), 1):
+            if highest > Detector.CONV_THRESHOLD:
+                draws.skip(CHECK_EVERY * checks)
+                return beliefs[checks - 1]
+        draws.skip(DRAWS_AT_ONCE)
+        belief = beliefs[-1]
     return belief
 
 
@@ -124,6 +130,12 @@ class _Draws(random.Random):
         self._used += 2
         return ((high >> 5) * 2**26 + (low >> 6)) / 2**53
 
+    def one(self) -> int:
+        while (choice := self._choices.item(self._used)) >= len(self._rows):
+            self._used += 1
+        self._used += 1
+        return self._rows.item(choice)
+
     def peek(self, count: int) -> np.ndarray:
         choices = self._choices[self._used : self._used + WORDS_AT_ONCE]
         self._usable = (choices < len(self._rows)).nonzero()[0]
@@ -131,7 +143,7 @@ class _Draws(random.Random):
 
     def skip(self, count: int) -> None:
         """So many of those that were just peeked at."""
-        self._used += int(self._usable[count - 1]) + 1
+        self._used += self._usable.item(count - 1) + 1
 
 
 @cache

@@ -11,8 +11,8 @@ from operator import attrgetter, ne
 from msgspec import structs
 
 from mars_corpus.documents.addresses import Roster, find_addresses
-from mars_corpus.documents.languages import likeliest
-from mars_corpus.documents.masks import mask_all, mask_national_numbers, may_hold_a_national_number
+from mars_corpus.documents.languages import detect
+from mars_corpus.documents.masks import hinted, mask_all, mask_at, mask_national_numbers, may_hold_a_national_number
 from mars_corpus.documents.names import NameFinder
 from mars_corpus.documents.sources import Source
 from mars_corpus.messages import Log, Message
@@ -139,9 +139,10 @@ def without_empty(messages: list[Message], dropped: Counter[str]) -> list[Messag
 def with_masks(document: Document) -> Document:
     """And with one spelling per nick. Nothing may rewrite a text before the masks have seen it."""
     document = _with_masked_names(_with_one_spelling(document))
-    document = document.with_texts(mask_all(document.texts))
-    if may_hold_a_national_number([*document.texts, *document.people]):
-        return with_phone_masks(document, likeliest(document.turns))
+    suspects = list(hinted(document.texts))
+    document = document.with_texts(mask_at(document.texts, suspects))
+    if may_hold_a_national_number([*(document.texts[at] for at in suspects), *document.people]):
+        return with_phone_masks(document, detect(document.turns).language)
     return document
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,29 +36,25 @@ SCRIPTS = {
 SCRIPT_BITS = {script: 1 << at for at, script in enumerate([NOT_LATIN, *dict.fromkeys(SCRIPTS.values())])}
 
 
-def detect(texts: Sequence[str]) -> str | None:
-    """The language of these messages, or None if langdetect is not sure."""
-    language, probability = _best_guess(texts)
-    return language if probability > CERTAINTY else None
+class Detected(NamedTuple):
+    language: str  # the likeliest. Texts without letters count as English.
+    is_sure: bool
+    fits_script: bool
 
 
-def likeliest(texts: Sequence[str]) -> str:
-    """However unsure langdetect is. Texts without letters count as English."""
-    return _best_guess(texts)[0]
-
-
-def script_fits(texts: Sequence[str], language: str) -> bool:
+def detect(texts: Sequence[str]) -> Detected:
     shares = _script_shares(texts)
-    return shares[SCRIPTS[language]] >= SCRIPT_SHARE if language in SCRIPTS else shares[NOT_LATIN] < SCRIPT_SHARE
+    language, probability = _best_guess(texts, shares)
+    fits = shares[SCRIPTS[language]] >= SCRIPT_SHARE if language in SCRIPTS else shares[NOT_LATIN] < SCRIPT_SHARE
+    return Detected(language, probability > CERTAINTY, fits)
 
 
-def _best_guess(texts: Sequence[str]) -> tuple[str, float]:
+def _best_guess(texts: Sequence[str], shares: Mapping[str, float]) -> tuple[str, float]:
     """A language and its probability.
 
     langdetect decides from a few hundred letter n-grams drawn at random, and none spans two words. So words taken
     evenly from the whole document tell it as much as the document does.
     """
-    shares = _script_shares(texts)
     noise, possible = NOISE, []
     if shares[NOT_LATIN] > MOSTLY:
         noise, possible = NOISE_OR_LATIN, _written_in(shares)  # or pasted commands outvote Chinese
@@ -68,7 +65,7 @@ def _best_guess(texts: Sequence[str]) -> tuple[str, float]:
         stride = len(words) // count + 1
         excerpt = noise.sub(" ", " ".join([word[:WORD_CHARACTERS] for word in words[::stride]]))
         if (found := probabilities(excerpt, possible)) is not None:
-            guess = known_languages()[found.argmax()], found.max()
+            guess = known_languages()[found.argmax()], float(found.max())
         if guess[1] > CERTAINTY or stride == 1:
             break
     return guess

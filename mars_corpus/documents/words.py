@@ -5,8 +5,10 @@ import pkgutil
 from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from itertools import islice
 from math import log10
+from pathlib import Path
 
 WORDFREQ_CODES = {"hr": "sh", "no": "nb", "tl": "fil", "zh-cn": "zh", "zh-tw": "zh"}
 # On the Zipf scale. A rarer dictionary word counts as ordinary only if a document uses it as one.
@@ -35,7 +37,10 @@ def common_words(language: str, least: float) -> dict[str, float]:
     """Those with a frequency of `least` or more, on the Zipf scale. The rest of the list is not read."""
     import msgpack
 
-    if not (path := _word_lists("small").get(WORDFREQ_CODES.get(language, language))):
+    package = find_spec("wordfreq")  # importing it would take as long as reading all its lists this far
+    assert package and package.origin
+    path = Path(package.origin).parent / "data" / f"small_{WORDFREQ_CODES.get(language, language)}.msgpack.gz"
+    if not path.is_file():
         return {}
     with gzip.open(path) as file:  # a header, and then the words of each frequency, the commonest first
         unpacker = msgpack.Unpacker(file, read_size=2**14)
@@ -62,12 +67,4 @@ def _frequencies(language: str, size: str) -> dict[str, float]:
     import wordfreq
 
     code = WORDFREQ_CODES.get(language, language)
-    return wordfreq.get_frequency_dict(code, size) if code in _word_lists(size) else {}
-
-
-@cache
-def _word_lists(size: str) -> dict[str, str]:
-    """The path of each language's."""
-    import wordfreq
-
-    return wordfreq.available_languages(size)
+    return wordfreq.get_frequency_dict(code, size) if code in wordfreq.available_languages(size) else {}

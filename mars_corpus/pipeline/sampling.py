@@ -124,12 +124,11 @@ class Sampler:
         addressed = len([message for message in document.messages if message.addressee])
         if objection := self.early_objection(document.channel, addressed):
             return [], objection
-        texts = document.turns
-        language = languages.detect(texts)
-        if not language or not languages.script_fits(texts, language):
+        language, is_sure, fits_script = languages.detect(document.turns)
+        if not is_sure or not fits_script:
             if both := self._two_wanted_languages(document):
                 return both, ""
-            return [], "script does not fit the language" if language else "language unclear"
+            return [], "script does not fit the language" if is_sure else "language unclear"
         if language not in (self.source.languages_of(document.channel) or [language]):
             return [], "language does not fit the channel"
         return [language], "" if language in (self.wanted or [language]) else f"language not asked for ({language})"

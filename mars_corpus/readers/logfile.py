@@ -136,23 +136,21 @@ class LogFile:
         IRC cuts long lines inside a character, and one person's client may send Latin-1 into a UTF-8 channel.
         So a file is refused only if many lines are damaged inside, and few lines show that the encoding is right.
         """
-        lines = damaged = damaged_lines = intact_lines = 0
-        with self._decoded() as stream:
-            block = stream.read(BLOCK_CHARACTERS).removeprefix("\ufeff")
-            while block:
-                lines += block.count("\n")
-                if not block.isascii() and UNDECODED.search(block):
-                    for line in filterfalse(str.isascii, block.split("\n")):
-                        damaged_lines += bool(DAMAGED_INSIDE.search(line))
-                        intact_lines += not UNDECODED.search(line)
-                    damaged -= block.count("\ufffd")
-                    block = block.encode(errors="surrogateescape").decode(errors="replace")
-                    damaged += block.count("\ufffd")
-                yield block
-                block = stream.read(BLOCK_CHARACTERS)
+        damaged = damaged_lines = intact_lines = 0
+        for block in self._blocks_with_damage():
+            if not block.isascii() and UNDECODED.search(block):
+                for line in filterfalse(str.isascii, block.split("\n")):
+                    damaged_lines += bool(DAMAGED_INSIDE.search(line))
+                    intact_lines += not UNDECODED.search(line)
+                damaged -= block.count("\ufffd")
+                block = block.encode(errors="surrogateescape").decode(errors="replace")
+                damaged += block.count("\ufffd")
+            yield block
         self.damaged = damaged
-        if damaged_lines > max(1, STRAY_SHARE * lines, DAMAGED_FOR_EACH_INTACT * intact_lines):
-            raise MarsError(self.wrong_encoding())
+        if damaged_lines > max(1, DAMAGED_FOR_EACH_INTACT * intact_lines):
+            lines = sum(block.count("\n") for block in self._blocks_with_damage())
+            if damaged_lines > STRAY_SHARE * lines:
+                raise MarsError(self.wrong_encoding())
 
     def own_runs(self, records: Iterable[Record]) -> Iterator[Iterator[Record]]:
         """This share's runs. A reader yields each one's logs before the next, so the shares' number changes nothing."""
@@ -184,6 +182,13 @@ class LogFile:
             listed = open_archive(self.where.path).NameToInfo.get(member)
             found = InputFile(relative, self.where.path, member, listed.file_size) if listed else None
         return LogFile(found, self.options) if found else None
+
+    def _blocks_with_damage(self) -> Iterator[str]:
+        with self._decoded() as stream:
+            block = stream.read(BLOCK_CHARACTERS).removeprefix("\ufeff")
+            while block:
+                yield block
+                block = stream.read(BLOCK_CHARACTERS)
 
     def _line_blocks(self) -> Iterator[list[str]]:
         unfinished, count, ending = "", 0, None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import repeat
-from typing import Any
+from operator import attrgetter
 
 import pyarrow as pa
 from msgspec import structs
@@ -10,7 +10,7 @@ from msgspec import structs
 from mars_corpus.messages import Message
 
 SPLITS = ("train", "validation", "test")
-FEW_MESSAGES = 200  # are converted sooner than an array of one value is made
+AT_ONCE = 1_000  # messages, which stay in the processor's cache from one column to the next
 SIZES = (2, 10)  # of the sets of candidate responses
 CORPUS_SUFFIX = "-corpus"
 MIXED = "mixed"  # the config of documents in two languages, which is used only where it is asked for
@@ -59,16 +59,11 @@ def text_key(text: str) -> str:
 
 def to_arrow(messages: Sequence[Message]) -> pa.StructArray:
     """Of one or more."""
-    values = dict(zip(Message.__struct_fields__, zip(*map(structs.astuple, messages), strict=True), strict=True))
-    columns = [_array(values[field.name], field.type) for field in STORED_MESSAGE]
-    return pa.StructArray.from_arrays(columns, fields=STORED_MESSAGE)
-
-
-def _array(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
-    """Many columns hold one value throughout, which need not be converted again and again."""
-    if len(values) > FEW_MESSAGES and values[0] == values[-1] and values.count(values[0]) == len(values):
-        return pa.repeat(pa.scalar(values[0], kind), len(values))
-    return pa.array(values, kind)
+    parts = []
+    for some in (messages[start : start + AT_ONCE] for start in range(0, len(messages), AT_ONCE)):
+        columns = [pa.array(list(map(attrgetter(field.name), some)), field.type) for field in STORED_MESSAGE]
+        parts.append(pa.StructArray.from_arrays(columns, fields=STORED_MESSAGE))
+    return pa.concat_arrays(parts)
 
 
 def from_arrow(array: pa.StructArray) -> list[Message]:

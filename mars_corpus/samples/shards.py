@@ -1,7 +1,7 @@
 """From sampled documents to the tables of a shard. Rows are gathered by position from one array of messages."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,7 +29,7 @@ def set_aside(sampled: Sequence[Sampled], path: Path) -> list[ScratchRow]:
     if not sampled:
         return []
     documents, draws, lead_ins = zip(*sampled, strict=True)
-    messages = [to_arrow([*one.lead_in, *one.document.messages]) for one in sampled]
+    messages = [[*one.lead_in, *one.document.messages] for one in sampled]
     columns = {name: np.concatenate([getattr(draw, name) for draw in draws]) for name in Draw._fields}
     columns["false"] = pa.FixedSizeListArray.from_arrays(columns["false"].ravel().astype(np.int32), FALSE_RESPONSES)
     samples = pa.StructArray.from_arrays(list(columns.values()), names=list(columns))
@@ -37,7 +37,7 @@ def set_aside(sampled: Sequence[Sampled], path: Path) -> list[ScratchRow]:
         {
             "day": pa.array([document.day for document in documents], pa.string()),
             "channel": [document.channel for document in documents],
-            "messages": _lists(list(map(len, messages)), pa.concat_arrays(messages)),
+            "messages": _lists(list(map(len, messages)), to_arrow(list(chain.from_iterable(messages)))),
             "lead_in": list(map(len, lead_ins)),
             "samples": _lists([len(draw.position) for draw in draws], samples),
         }

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate
 from typing import Any
@@ -14,7 +14,7 @@ from mars_corpus.documents.masks import contacts, credentials, passwords, phones
 MASK = re.compile(r"<(?:email|ip|password|secret|phone|nick)>")
 # A password in a URL must go before it is taken for an e-mail address.
 RULES = (*credentials.RULES, *passwords.RULES, *contacts.RULES, *phones.RULES)
-ANY_HINT = "(?m)" + "|".join(f"(?:{rule.hint})" for rule in RULES)
+ANY_HINT = "(?m)" + "|".join(f"(?:{hint})" for hint in (*(rule.hint for rule in RULES), phones.NATIONAL_HINT))
 PASSES = 4  # where two things are run together, masking one uncovers the other
 
 
@@ -34,12 +34,18 @@ def mask_all(texts: Sequence[str], language: str | None = None) -> list[str]:
 
     With the conversation's language, national phone numbers go too.
     """
+    masked = mask_at(texts, hinted(texts))
+    return mask_national_numbers(masked, language) if language else masked
+
+
+def mask_at(texts: Sequence[str], places: Iterable[int]) -> list[str]:
+    """As `mask_all`, given the places of the texts that are `hinted`."""
     masked = list(texts)
-    for at in hinted(texts):
+    for at in places:
         masked[at] = mask(masked[at])
         for later in credentials.rest_of_key(texts, at):
             masked[later] = "<secret>"
-    return mask_national_numbers(masked, language) if language else masked
+    return masked
 
 
 def mask_national_numbers(texts: Sequence[str], language: str) -> list[str]:
@@ -59,7 +65,7 @@ def may_hold_a_national_number(texts: Sequence[str]) -> bool:
 
 
 def hinted(texts: Sequence[str]) -> Iterator[int]:
-    """At least all the texts that any rule's hint matches."""
+    """At least all the texts that any rule's hint matches, and those that may hold a national number."""
     return _matching(texts, _compiled(ANY_HINT))
 
 

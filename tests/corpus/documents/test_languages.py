@@ -14,7 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from mars_corpus.documents import detector
 from mars_corpus.documents.detector import known_languages, probabilities
 from mars_corpus.documents.document import Document
-from mars_corpus.documents.languages import detect, script_fits
+from mars_corpus.documents.languages import detect
 from mars_corpus.documents.sources import Source
 from mars_corpus.documents.words import common_words, frequency
 from mars_corpus.messages import Message
@@ -55,8 +55,7 @@ def test_a_channel_rules_out_other_languages(language, channel):
 def test_commands_and_pasted_output_do_not_outvote_the_sentences(language, sentence):
     pasted = ["sudo apt install cups", "E: unable to open the lock file /var/lib/dpkg/lock", "ok", "cups restart"]
     texts = [f"{sentence} cups", *pasted] * 20
-    assert detect(texts) == language
-    assert script_fits(texts, language)
+    assert detect(texts) == (language, True, True)
 
 
 def test_a_speakers_run_of_messages_is_one_turn():
@@ -129,10 +128,8 @@ def test_the_common_words_are_those_of_wordfreq(language):
 
 
 def test_traditional_chinese_is_not_korean():
-    assert (
-        detect(["請問這個怎麼辦", "我的電腦開不了機", "謝謝你的幫忙", "這樣應該就可以了吧", "你試試看重新安裝驅動程式"])
-        == "zh-tw"
-    )
+    texts = ["請問這個怎麼辦", "我的電腦開不了機", "謝謝你的幫忙", "這樣應該就可以了吧", "你試試看重新安裝驅動程式"]
+    assert detect(texts) == ("zh-tw", True, True)
 
 
 def test_first_calls_from_many_threads_agree():
