@@ -51,34 +51,43 @@ def two_languages(languages: Iterable[str | None]) -> list[str]:
 
 def message_language(text: str) -> str | None:
     """None unless the text has a sentence of its author's own, in a language that is beyond doubt."""
-    prose = _own_prose(text)
+    lines = list(map(str.strip, QUOTED.sub(" ", text).split("\n")))
+    if len(lines) > 1:
+        return _language_of_prose(" ".join(filter(_is_own, lines)), text)
+    found = _language_of_prose(lines[0], text)  # the quicker test, which most texts fail
+    return found if found and _is_own(lines[0]) else None
+
+
+def _is_own(line: str) -> bool:
+    """Neither pasted nor canned, as far as can be seen."""
+    return not any(sign.search(line) for sign in NOT_OWN)
+
+
+def _language_of_prose(prose: str, whole_text: str) -> str | None:
+    prose = prose.casefold().replace("’", "'")
     if not prose.isascii():
         for language, script in BY_SCRIPT.items():
             if script.search(prose):
                 return language
     words = list(dict.fromkeys(WORD.findall(prose)))
-    if NOT_LATIN.search(text):  # then Latin letters are terms and pasted text
+    if not whole_text.isascii() and NOT_LATIN.search(whole_text):  # then Latin letters are terms and pasted text
         words = [word for word in words if not word.isascii()]
     found = _language_of_words(words)
     return None if found == "en" and not ENGLISH_TALK.search(prose) else found
-
-
-def _own_prose(text: str) -> str:
-    """In lower case, less quotations and less the lines that may be pasted or canned."""
-    lines = map(str.strip, QUOTED.sub(" ", text).split("\n"))
-    prose = " ".join(line for line in lines if not any(sign.search(line) for sign in NOT_OWN))
-    return prose.casefold().replace("’", "'")
 
 
 def _language_of_words(words: list[str]) -> str | None:
     if len(words) < LEAST_WORDS:
         return None
     languages, rows, weights = _lexicon()
-    evidence = weights[[rows[word] for word in words if word in rows]]
+    known, enough = [rows[word] for word in words if word in rows], max(LEAST_WORDS, LEAST_SHARE * len(words))
+    if len(known) < enough:
+        return None
+    evidence = weights.take(known, 0)
     totals = evidence.sum(0)
-    second, best = np.argsort(totals, kind="stable")[-2:]
-    has_enough = np.count_nonzero(evidence[:, best]) >= max(LEAST_WORDS, LEAST_SHARE * len(words))
-    return languages[best] if has_enough and totals[best] - totals[second] >= LEAD else None
+    second, best = totals.argsort()[-2:].tolist()
+    is_clear = totals[best] - totals[second] >= LEAD
+    return languages[best] if is_clear and np.count_nonzero(evidence[:, best]) >= enough else None
 
 
 @cache

@@ -73,7 +73,7 @@ class Samples:
         """[N] Whether the people in the context write in two languages. A repeated text counts once."""
         texts, contexts = self.inputs.texts, self.inputs.context
         languages = {text: message_language(texts[text]) for text in np.unique(contexts).tolist()}
-        used = ([languages[text] for text in dict.fromkeys(context)] for context in contexts.tolist())
+        used = (map(languages.get, dict.fromkeys(context)) for context in contexts.tolist())
         return np.array([bool(two_languages(some)) for some in used], bool)
 
     @cached_property

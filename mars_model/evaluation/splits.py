@@ -103,7 +103,7 @@ class ScoredSplit(Split):
     def rows(self, language: str, ids: Collection[str] | None = None) -> Iterator[Sample]:
         """The release's own rows, in order: of all these samples, or of some."""
         is_wanted = pc.field("id").isin(list(self.samples[language].ids if ids is None else ids))
-        for table in self.release.tables(language, self.name):
+        for table in self.release.tables(language, self.name, encoded=True):
             for row in table.filter(is_wanted).to_pylist():
                 yield _with_latest(row, self.context) if self.context else row
 
