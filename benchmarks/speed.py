@@ -5,6 +5,7 @@ python -m benchmarks.speed LOGS TABLE OTHER_CHECKOUT [JOB...]
 LOGS is Ubuntu's January 2013, and TABLE is replies/train/telegram-ru.jsonl. It prints a Markdown table.
 """
 
+import compileall
 import json
 import shutil
 import subprocess
@@ -34,6 +35,8 @@ class Job(NamedTuple):
 
 
 def main(logs, table, other, *chosen):
+    for package in (*HERE.glob("mars_*"), *Path(other).glob("mars_*")):
+        compileall.compile_dir(package, quiet=1)  # as pip does when it installs
     with TemporaryDirectory() as scratch:
         inputs = Inputs(Path(logs).resolve(), Path(table), Path(scratch))
         print("| Job | Small | Large | Memory | Times as fast, small and large | Memory, to theirs | Limit |")

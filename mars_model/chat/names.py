@@ -98,10 +98,10 @@ def find_names(text: str, forms: Iterable[Form]) -> tuple[list[FoundName], str]:
 
 
 def _find(text: str, form: Form) -> FoundName | None:
-    for start, end in _spans(text, form):
-        before, after = text[max(start - SURROUNDINGS, 0) : start], text[end : end + SURROUNDINGS]
-        return FoundName(form, before, after, text[start:end])
-    return None
+    if not (span := next(_spans(text, form), None)):
+        return None
+    start, end = span
+    return FoundName(form, text[max(start - SURROUNDINGS, 0) : start], text[end : end + SURROUNDINGS], text[start:end])
 
 
 def _without(text: str, form: Form) -> str:

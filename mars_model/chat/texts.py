@@ -25,11 +25,13 @@ class Text(str):
 
 
 def once_each(work: Callable[[Sequence[str]], list[Result]], texts: Sequence[str]) -> list[Result]:
-    """`work(texts)`, which is done only for those that are not a Text that knows the result."""
+    """`work(texts)`, which is done once for equal texts, and not at all for a Text that knows the result."""
     known = [getattr(text, "known", {}) for text in texts]
     if new := [at for at, results in enumerate(known) if work not in results]:
-        for at, result in zip(new, work([texts[at] for at in new]), strict=True):
-            known[at][work] = result
+        distinct = list(dict.fromkeys(texts[at] for at in new))
+        result_of = dict(zip(distinct, work(distinct), strict=True))
+        for at in new:
+            known[at][work] = result_of[texts[at]]
     return [results[work] for results in known]
 
 

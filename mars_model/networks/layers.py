@@ -73,7 +73,9 @@ class Layers:
     def sums(self, table: Array, bag: Bag, dropout: float) -> Array:
         """[texts, width]"""
         rows = table.take(bag.rows, 0)
-        return np.array([bag.weights[start:stop] @ rows[start:stop] for start, stop in pairwise(bag.bounds.tolist())])
+        return np.array(
+            [bag.weights[start:stop].dot(rows[start:stop]) for start, stop in pairwise(bag.bounds.tolist())]
+        )
 
     def maxima(self, rows: Array, bounds: np.ndarray) -> Array:
         """[texts, width] Of each text's rows. None has no rows."""

@@ -184,7 +184,8 @@ class Linking:
                 losses += THREAD_WEIGHT * _loss(links, targets.same_thread) + weight * _loss(to_addressee, is_right)
             return losses @ targets.weights
 
-        loss = loss_of(reading.logits) + EARLY_WEIGHT * sum(loss_of(one, False) for one in reading.scorings[:-1])
+        early = sum(loss_of(logits, is_last=False) for logits in reading.scored.scorings[:-1])
+        loss = loss_of(reading.logits) + EARLY_WEIGHT * early
         if in_hindsight is not None:
             loss += HINDSIGHT_WEIGHT * loss_of(in_hindsight)
         if reading.calls is not None:

@@ -6,7 +6,7 @@ called "the later one".
 
 import numpy as np
 
-from mars_model.networks.layers import IMPOSSIBLE, Array, Layers
+from mars_model.networks.layers import Array, Layers
 from mars_model.networks.links.features import CHOICES, DISTANCE
 from mars_model.networks.links.network import Config, Reading, one_round
 
@@ -20,7 +20,7 @@ NEARNESS = (0.7 * AHEAD**-0.7).astype(np.float32)
 def with_hindsight(layers: Layers, config: Config, reading: Reading, following: Reading | None = None) -> Array:
     """[N, K] Logits. The chat goes on with `following`, or else ends."""
     parts = [reading, following] if following else [reading]
-    shortlist = reading.shortlist
+    shortlist, listed, barred, among_listed, *_ = reading.scored
     count, size = sum(len(part.links) for part in parts), config.gathered
     later = np.minimum(np.arange(len(reading.links))[:, None] + AHEAD, count)  # [N, L]
     places = later[:, None] * (CHOICES + 1) + AMONG_THEIRS[shortlist.distances]
@@ -56,8 +56,6 @@ def with_hindsight(layers: Layers, config: Config, reading: Reading, following: 
         layers.array(NEARNESS * (later < count))[:, None] @ offered[-1],
     ]
 
-    barred = layers.array(np.where(reading.pairs.is_possible.take(shortlist.places), 0, IMPOSSIBLE))
-    listed = shortlist.take(layers, reading.choices)
-    listed = one_round(layers, config, listed, reading.relations, barred, gathered, overview)
+    listed = one_round(layers, config, listed, among_listed, barred, gathered, overview)
     changes = layers.mlp("score", layers.normalised(listed), config.width // 2, 1)[..., 0]
     return reading.logits + shortlist.put(layers, 0 * reading.logits, changes)

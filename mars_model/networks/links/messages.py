@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 from math import log1p
 from typing import NamedTuple
 
@@ -85,21 +84,22 @@ def describe(turns: Sequence[Turn], lexicon: Lexicon, knows_words: bool = True) 
 
 def _pieces(turns: Sequence[Turn], pieces: Pieces) -> tuple[np.ndarray, WordPieces]:
     """With each message's `keys`."""
-    pairs: list[tuple[int, int]] = []
-    bounds, shares, edges, weightiest = [0], [], [], []
+    numbers: list[int] = []
+    before, bounds, shares, edges, weightiest = [], [0], [], [], []
     for some in once_each(pieces.of_each, [turn.ends for turn in turns]):
-        start = len(pairs)
-        pairs += pairwise([0, *some])
-        bounds.append(len(pairs))
+        start = len(numbers)
+        numbers += some
+        before += [0, *some[:-1]]
+        bounds.append(len(numbers))
         shares += [len(some) ** -0.75] * len(some)
-        edges.append([start, start + (len(some) > 1), len(pairs) - 1])
+        edges.append([start, start + (len(some) > 1), len(numbers) - 1])
         weightiest.append([*sorted(set(some), key=pieces.weights.item, reverse=True), *[0] * KEY_PIECES][:KEY_PIECES])
-    numbers = np.array(pairs)
-    directions = pieces.directions(numbers)
-    wholes = unit(np.add.reduceat(directions[:, 1] * pieces.weights[numbers[:, 1:]], bounds[:-1]))
+    pairs = np.array([before, numbers]).T
+    directions = pieces.directions(pairs)
+    wholes = unit(np.add.reduceat(directions[:, 1] * pieces.weights[pairs[:, 1:]], bounds[:-1]))
     keys = np.concatenate([wholes[:, None], pieces.directions(weightiest)], 1)
     bag = Bag(np.arange(len(pairs)), np.array(shares, np.float32), np.array(bounds))
-    return keys, WordPieces(numbers[:, 1], directions.reshape(len(pairs), -1), bag, np.array(edges))
+    return keys, WordPieces(pairs[:, 1], directions.reshape(len(pairs), -1), bag, np.array(edges))
 
 
 def message_features(turn: Turn) -> dict[str, float]:

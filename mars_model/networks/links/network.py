@@ -51,13 +51,22 @@ class Memory(NamedTuple):
     links: np.ndarray  # [scorings - 1, WINDOW, K] the probabilities that each gave
 
 
+class Scored(NamedTuple):
+    """The choices after the screen and the rounds."""
+
+    shortlist: Shortlist
+    listed: Array  # [N, S, width]
+    barred: Array  # [N, S] what is added to the logits of those that are not possible
+    relations: list[Array]  # [N, S, S] in the last round
+    scorings: list[Array]  # [N, K] each one's logits
+    kept_links: np.ndarray  # for the next Memory
+
+
 class Reading(NamedTuple):
     messages: list[Described]  # the new ones
     pairs: Pairs
     choices: Array  # [N, K, width]
-    shortlist: Shortlist
-    relations: list[Array]  # [N, S, S] in the last round
-    scorings: list[Array]  # [N, K] each one's logits
+    scored: Scored
     links: np.ndarray  # [N, K] the last round's probabilities
     calls: Array | None  # a logit for each name in the texts; see calls.py
     turning: Array | None  # [N, 3] logits, in a room with a bot: it is for whom its link says, the room or the bot
@@ -65,7 +74,7 @@ class Reading(NamedTuple):
 
     @property
     def logits(self) -> Array:
-        return self.scorings[-1]
+        return self.scored.scorings[-1]
 
 
 def no_links(config: Config) -> np.ndarray:
@@ -104,7 +113,23 @@ def read_turns(
     vectors = layers.xp.concatenate([memory.vectors, vectors])
     pairs, window = compare(memory.window, described)
     choices = _first_choices(layers, config, vectors, pairs)
+    scored = _screen_and_rounds(layers, config, choices, pairs, memory.links)
+    choices = scored.shortlist.put(layers, choices, scored.listed)
+    links = layers.to_numpy(layers.softmax(scored.scorings[-1]))
 
+    turning, bot = None, described[0].turn.bot
+    redirections = _calls_to_the_silent(memory.window.messages + described)
+    if bot and config.meaning:
+        turning = _turning(layers["turning"], config, vectors[WINDOW:], choices, links, pairs)
+        shares = layers.to_numpy(layers.softmax(turning)).tolist()
+        for redirected, (_, to_room, to_bot) in zip(redirections, shares, strict=True):
+            redirected |= {None: to_room, bot: to_bot}
+    reading = Reading(described, pairs, choices, scored, links, calls, turning, redirections)
+    return reading, Memory(window, vectors[-WINDOW:], scored.kept_links)
+
+
+def _screen_and_rounds(layers: Layers, config: Config, choices: Array, pairs: Pairs, earlier: np.ndarray) -> Scored:
+    """`earlier` has the links of the Memory."""
     logits = barred = layers.array(np.where(pairs.is_possible, 0, IMPOSSIBLE))
     scorings = []
     if config.shortlist:
@@ -116,24 +141,14 @@ def read_turns(
     kept_links: list[np.ndarray] = []
     for number in range(config.rounds):
         if scorings:
-            links = layers.to_numpy(layers.softmax(scorings[-1]))
-            kept_links.append(np.concatenate([memory.links[len(kept_links)], links]))
-            parents = layers.array(links_among_choices(kept_links[-1], shortlist.distances))
+            links = np.concatenate([earlier[len(kept_links)], layers.to_numpy(layers.softmax(scorings[-1]))])
+            kept_links.append(links[-WINDOW:])
+            parents = layers.array(shortlist.links_among(links))
             relations = [relations[0], parents, parents.mT]
         listed = one_round(layers[f"round{number}"], config, listed, relations, barred)
         scores = layers.linear(f"round{number}.score", listed, 1)[..., 0] + barred
         scorings.append(shortlist.put(layers, logits, scores))
-    choices, links = shortlist.put(layers, choices, listed), layers.to_numpy(layers.softmax(scorings[-1]))
-
-    turning, bot = None, described[0].turn.bot
-    redirections = _calls_to_the_silent(memory.window.messages + described)
-    if bot and config.meaning:
-        turning = _turning(layers["turning"], config, vectors[WINDOW:], choices, links, pairs)
-        shares = layers.to_numpy(layers.softmax(turning)).tolist()
-        for redirected, (_, to_room, to_bot) in zip(redirections, shares, strict=True):
-            redirected |= {None: to_room, bot: to_bot}
-    reading = Reading(described, pairs, choices, shortlist, relations, scorings, links, calls, turning, redirections)
-    return reading, Memory(window, vectors[-WINDOW:], np.array([links[-WINDOW:] for links in kept_links]))
+    return Scored(shortlist, listed, barred, relations, scorings, np.array(kept_links))
 
 
 def fill_calls(
@@ -196,10 +211,3 @@ def one_round(
     hidden = layers.linear("hidden", layers.join([normal, *gathered, *more]), config.hidden)
     hidden += layers.linear("overview", overview, config.hidden)
     return choices + layers.linear("update", layers.relu(hidden), config.width)
-
-
-def links_among_choices(links: np.ndarray, distances: np.ndarray) -> np.ndarray:
-    """[N, S, S] The probability that a row's message replies to a column's, from each message's own [M, K]."""
-    rows = np.arange(WINDOW, len(links))[:, None] - distances
-    steps_back = distances[:, None] - distances[..., None]
-    return links.take(CHOICES * rows[..., None] + steps_back) * (steps_back >= 0)

@@ -1,6 +1,6 @@
 """The few choices of each message that are worth the costly rounds.
 
-Shapes: N messages; K choices, as in features.py, of which S are on the shortlist.
+Shapes: M messages, of which the last N are new; K choices, as in features.py, of which S are on the shortlist.
 """
 
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mars_model.networks.layers import Array, Layers
-from mars_model.networks.links.features import CHOICES, IS_EARLIER
+from mars_model.networks.links.features import CHOICES, IS_EARLIER, choices_of
 
 
 class Shortlist(NamedTuple):
@@ -29,6 +29,12 @@ class Shortlist(NamedTuple):
     def among(self, relation: np.ndarray) -> np.ndarray:
         """[N, S, S] of [N, K, K]"""
         return relation.take(CHOICES * self.places[..., None] + self.distances[:, None])
+
+    def links_among(self, links: np.ndarray) -> np.ndarray:
+        """[N, S, S] The probability that a row's message replies to a column's, from each message's own [M, K]."""
+        rows = choices_of(len(self.places)).take(self.places)
+        steps_back = self.distances[:, None] - self.distances[..., None]
+        return links.take(CHOICES * rows[..., None] + steps_back) * (steps_back >= 0)
 
     def put(self, layers: Layers, values: Array, listed: Array) -> Array:
         """`values` [N, K, ...], with `listed` [N, S, ...] in the shortlist's places."""

@@ -27,7 +27,7 @@ class Wording:
         """Places among the weights, and their values."""
         (ngrams,) = once_each(ngrams_of, [turn.ends])
         kinds = ngrams >> BITS
-        directions = self.pieces.directions(self.pieces.of(turn.ends))
+        directions = self.pieces.directions(*once_each(self.pieces.of_each, [turn.ends]))
         meaning = np.concatenate([unit(directions.mean(0)), directions[0], 1.5 * directions.max(0)])
         values = np.concatenate([SCALE * np.bincount(kinds)[kinds] ** -0.5, SCALE * meaning, [1, follows_the_bot]])
         return np.concatenate([ngrams % BUCKETS, BUCKETS + np.arange(len(values) - len(ngrams))]), values

@@ -8,7 +8,6 @@ from mars_model.networks.links.answers import Answers, Odds
 from mars_model.networks.links.features import CHOICES, PADDING, WINDOW
 from mars_model.networks.links.hindsight import LATER
 from mars_model.networks.links.model import AT_ONCE, LinkReader
-from mars_model.networks.links.network import links_among_choices
 from mars_model.networks.links.shortlist import Shortlist
 from mars_model.threads.measures import link_measures
 from mars_model.threads.task import LinksNetwork
@@ -61,8 +60,8 @@ def test_hindsight_reads_the_next_messages_and_no_more(model, cut):
 @pytest.mark.parametrize("size", [1, 16, CHOICES])
 def test_the_links_among_listed_choices_are_the_plain_ones(size):
     random = np.random.default_rng(size)
-    given, distances = random.random((WINDOW + 3, CHOICES)), Shortlist.of(random.random((3, CHOICES)), size).distances
-    for new, (found, listed) in enumerate(zip(links_among_choices(given, distances), distances, strict=True), WINDOW):
+    given, shortlist = random.random((WINDOW + 3, CHOICES)), Shortlist.of(random.random((3, CHOICES)), size)
+    for new, (found, listed) in enumerate(zip(shortlist.links_among(given), shortlist.distances, strict=True), WINDOW):
         plain = [[given[new - row, column - row] * (column >= row) for column in listed] for row in listed]
         np.testing.assert_array_equal(found, plain)
 
