@@ -13,7 +13,7 @@ from mars_corpus.pipeline import reuse
 from mars_corpus.pipeline.account import KEPT, Account
 from mars_corpus.pipeline.intake import Channels, count_files, plan_takedown
 from mars_corpus.pipeline.inventory import EarlierInventory
-from mars_corpus.pipeline.job import Job, batches
+from mars_corpus.pipeline.job import Job
 from mars_corpus.pipeline.plan import Plan, SiteDay
 from mars_corpus.pipeline.reading import FileTask, file_tasks, read_files, whole_files
 from mars_corpus.pipeline.sampling import sample_stretches
@@ -24,6 +24,7 @@ from mars_corpus.release import INVENTORY, Release
 from mars_corpus.release.content import fingerprint_of_samples
 from mars_corpus.release.writing import finish_release, new_release, replaceable_release
 from mars_corpus.samples.splits import is_split_into_folders
+from mars_corpus.support.batches import batches
 from mars_corpus.support.console import progress
 from mars_corpus.support.files import file_digest
 from mars_corpus.support.workers import Workers, default_workers

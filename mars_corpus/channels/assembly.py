@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
+from operator import attrgetter
 
 from msgspec import structs
 
@@ -34,7 +35,7 @@ def assemble(logs: Iterable[Log], irc: bool, min_addressed: int, dropped: Counte
     messages = without_empty([_with_reply_author(message, by_id) for message in messages], dropped)
 
     for own in _enough_days(messages, aliases, irc, min_addressed):
-        own_logs = [log for day in dict.fromkeys(message.day for message in own) for log in by_day[day or ""]]
+        own_logs = [log for day in dict.fromkeys([message.day for message in own]) for log in by_day[day or ""]]
         present = {shown[account]: account for log in own_logs for account in log.accounts}
         yield Document(
             channel=own_logs[0].channel,
@@ -59,13 +60,9 @@ def _in_order(logs: Sequence[Log]) -> list[Message]:
         files.sort(key=lambda messages: messages[0].time)
         return [message for messages in files for message in messages]
     threads: dict[str | None, list[Message]] = defaultdict(list)
-    for message in sorted((message for messages in files for message in messages), key=_instant):
+    for message in sorted((message for messages in files for message in messages), key=attrgetter("origin.instant")):
         threads[message.origin.thread].append(message)
     return [message for thread in threads.values() for message in thread]
-
-
-def _instant(message: Message) -> float:
-    return message.origin.instant or 0
 
 
 def _accounts(logs: Iterable[Log]) -> dict[str, list[str]]:
@@ -106,10 +103,10 @@ def _enough_days(
 ) -> Iterator[list[Message]]:
     own: list[Message] = []
     roster, missing = Roster(aliases=aliases), min_addressed
-    for _, group in groupby(messages, lambda message: message.day):
+    for _, group in groupby(messages, attrgetter("day")):
         day = list(group)
         own += day
-        roster.add(dict.fromkeys(message.speaker for message in day))
+        roster.add(dict.fromkeys([message.speaker for message in day]))
         missing -= count_addressed(day, roster, irc, missing)
         if not missing:
             yield own
@@ -121,8 +118,8 @@ def _enough_days(
 def _with_lines(messages: list[Message], by_id: Mapping[str, Message]) -> list[Message]:
     """With `reply_to`. Where a document has several files, their lines count on as if the files were joined."""
     highest: dict[int, int] = {}
-    for message in messages:
-        highest[message.origin.file] = max(highest.get(message.origin.file, 0), message.line)
+    for file, own in groupby(messages, attrgetter("origin.file")):
+        highest[file] = max(highest.get(file, 0), *[message.line for message in own])
     offsets = dict.fromkeys(highest, 0)
     for earlier, later in pairwise(highest):
         offsets[later] = offsets[earlier] + highest[earlier]
@@ -130,7 +127,7 @@ def _with_lines(messages: list[Message], by_id: Mapping[str, Message]) -> list[M
     numbered = []
     for message in messages:
         offset, reply_to = offsets[message.origin.file], message.reply_to
-        target = by_id.get(message.origin.reply_id or "")
+        target = message.origin.reply_id and by_id.get(message.origin.reply_id)
         if target and target.origin.file in offsets and target.origin.id != message.origin.id:
             reply_to = target.line + offsets[target.origin.file]
         elif reply_to is not None:

@@ -13,14 +13,14 @@ UNKNOWN = "no known format"
 class Counts(NamedTuple):
     """Of one document. The manifest's statistics are their sums."""
 
-    documents: int
-    messages: int
-    words: int
-    agents: int
-    samples: int
-    addressee_in_context: int
-    false_in_context: int
-    longer_wins: int
+    documents: int = 0
+    messages: int = 0
+    words: int = 0
+    agents: int = 0
+    samples: int = 0
+    addressee_in_context: int = 0
+    false_in_context: int = 0
+    longer_wins: int = 0
 
 
 class DocumentSummary(NamedTuple):

@@ -122,6 +122,5 @@ class Plan:
     def _without_lead_in(self, kept: _Kept) -> _Kept:
         """For a document that ends up apart from those before it, as when one of them fills an empty split."""
         assert kept.row
-        dropped: Counter[str] = Counter()
-        row, counts = sample_alone(kept.row, self.options, dropped)
+        row, counts, dropped = sample_alone(kept.row, self.options)
         return _Kept(kept.summary._replace(counts=counts), dropped, row, None)

@@ -21,8 +21,8 @@ from mars_corpus.documents.takedowns import People
 from mars_corpus.errors import MarsError
 from mars_corpus.messages import Log
 from mars_corpus.pipeline.inventory import UNKNOWN, EarlierInventory, FileEntry
-from mars_corpus.pipeline.job import Job, batches
-from mars_corpus.pipeline.sampling import Sampler
+from mars_corpus.pipeline.job import Job
+from mars_corpus.pipeline.sampling import Admitted, Judge, sample
 from mars_corpus.readers import LogFile, Reader, choose_reader
 from mars_corpus.readers.advice import SPREADSHEET, Advice, advice
 from mars_corpus.readers.days import HELD_MESSAGES
@@ -31,9 +31,9 @@ from mars_corpus.readers.folders import InputFile
 from mars_corpus.readers.irc.ubuntu import UBUNTU, is_site_day
 from mars_corpus.readers.logfile import MAX_LINE_CHARACTERS, Share
 from mars_corpus.readers.tables.records import is_output_of_threads
-from mars_corpus.samples.drawing import Sampled
-from mars_corpus.samples.shards import ScratchRow, set_aside
+from mars_corpus.samples.shards import ScratchRow
 from mars_corpus.samples.splits import split_of_folder
+from mars_corpus.support.batches import batches
 from mars_corpus.support.files import digest_of
 
 BATCH_BYTES = 2**19
@@ -83,9 +83,9 @@ def whole_files(results: Iterable[list[FileResult]]) -> Iterator[FileResult]:
 
 def read_files(job: Job, tasks: Sequence[FileTask], whole_days: bool = True) -> list[FileResult]:
     """Without `whole_days`, the site's days go to the spool as any other log does."""
-    sampled: list[Sampled] = []
-    results = [_read_file(job, task, sampled, whole_days) for task in tasks]
-    rows = iter(set_aside(sampled, job.scratch / f"{digest_of([task.where.name for task in tasks])}.arrow"))
+    admitted: list[Admitted] = []
+    results = [_read_file(job, task, admitted, whole_days) for task in tasks]
+    rows = iter(sample(admitted, job.options, job.scratch / f"{digest_of([task.where.name for task in tasks])}.arrow"))
     for task, result in zip(tasks, results, strict=True):
         if result.entry is not task.earlier:
             result.rows = [next(rows) for _ in result.entry.documents]
@@ -115,7 +115,7 @@ def _reader_of(job: Job, file: LogFile) -> Reader | None:
     return reader if reader and (reader.shares_files or not file.share.number) else None
 
 
-def _read_file(job: Job, task: FileTask, sampled: list[Sampled], whole_days: bool) -> FileResult:
+def _read_file(job: Job, task: FileTask, admitted: list[Admitted], whole_days: bool) -> FileResult:
     file = LogFile(task.where, job.options, task.share, job.needs_times)
     entry = FileEntry(name=task.where.name, dropped_lines=file.dropped)
     result = FileResult(task.where, entry, file.notes)
@@ -135,7 +135,7 @@ def _read_file(job: Job, task: FileTask, sampled: list[Sampled], whole_days: boo
         logs = (clean_log(log, source, file.dropped) for log in _logs_within_limits(reader, file))
         if whole_days and reader == UBUNTU and is_site_day(file):
             log = next(logs)
-            sampled += _sample_site_day(Sampler.of_the_site(job, source, entry, split), log)
+            admitted += _judge_site_day(Judge.of_the_site(job, source, entry, split), log)
             messages, entry.key = len(log.messages) - file.dropped["no text"], key
         else:
             _spool(job, reader, file, logs, task.number, split, result)
@@ -165,16 +165,16 @@ def _logs_within_limits(reader: Reader, file: LogFile) -> Iterator[Log]:
         yield log
 
 
-def _sample_site_day(sampler: Sampler, log: Log) -> list[Sampled]:
-    dropped = sampler.outcome.dropped_lines
+def _judge_site_day(judge: Judge, log: Log) -> list[Admitted]:
+    dropped = judge.outcome.dropped_lines
     messages = without_empty(without_playback(log.messages, dropped), dropped)
     document = Document(log.channel, log.day, messages, log.bystanders)
     if not document:
         return []
-    addressed = count_addressed(messages, Roster(document.speakers), irc=True, most=sampler.job.options.min_addressed)
-    if objection := sampler.early_objection(log.channel, addressed):  # spares it the masks
-        return sampler.drop(document, objection)
-    return sampler.sample(finish(document, irc=True))
+    addressed = count_addressed(messages, Roster(document.speakers), irc=True, most=judge.job.options.min_addressed)
+    if objection := judge.early_objection(log.channel, addressed):  # spares it the masks
+        return judge.drop(document, objection)
+    return judge.admit(finish(document, irc=True))
 
 
 def _spool(

@@ -1,6 +1,5 @@
 """What a build may take from the release that it replaces."""
 
-from collections import Counter
 from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -12,7 +11,7 @@ from mars_corpus.options import BuildOptions
 from mars_corpus.pipeline.plan import PlannedShard
 from mars_corpus.release import FORMAT_VERSION, INVENTORY, Release, Shard
 from mars_corpus.release.schema import CORPUS_SUFFIX
-from mars_corpus.samples.drawing import Sampled, draw_samples
+from mars_corpus.samples.drawing import Chat, draw_samples
 from mars_corpus.samples.shards import ScratchRow, documents_in, set_aside
 from mars_corpus.support.files import digest_of, file_digest, link_or_copy
 
@@ -67,4 +66,4 @@ def sample_again(corpus: Path, aside: Path, options: BuildOptions) -> list[Scrat
     """Set a corpus shard's documents aside, with the draws that they had. No log is parsed and no language detected."""
     with pq.ParquetFile(corpus) as file:
         table = file.read(use_threads=False)
-    return set_aside([Sampled(one, draw_samples(one, options, Counter())) for one in documents_in(table)], aside)
+    return set_aside(draw_samples(map(Chat, documents_in(table)), options), aside)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,12 +25,18 @@ from mars_corpus.pipeline.inventory import Counts, DocumentSummary, Outcome
 from mars_corpus.pipeline.job import Job
 from mars_corpus.readers import reader_named
 from mars_corpus.release.schema import MIXED
-from mars_corpus.samples.drawing import Sampled, draw_samples
+from mars_corpus.samples.drawing import Chat, Sampled, draw_samples
 from mars_corpus.samples.shards import ScratchRow, corpus_table, documents_in, gather, set_aside
 from mars_corpus.samples.splits import own_split
 from mars_corpus.support.files import digest_of
 
 IN_DROPPED_DOCUMENT = "in a dropped document"
+
+
+class Admitted(NamedTuple):
+    chat: Chat
+    summary: DocumentSummary  # as yet without its counts
+    outcome: Outcome
 
 
 def documents_of(job: Job, stretch: Stretch, dropped: Counter[str], addresses: bool = True) -> Iterator[Document]:
@@ -50,18 +57,27 @@ def documents_of(job: Job, stretch: Stretch, dropped: Counter[str], addresses: b
 
 def sample_stretches(job: Job, stretches: Sequence[Stretch]) -> tuple[Outcome, list[ScratchRow]]:
     outcome = Outcome()
-    sampled: list[Sampled] = []
+    admitted: list[Admitted] = []
     for stretch in stretches:
         source = source_for(stretch.channel.format, job.options.source)
-        sampler = Sampler(job, source, outcome, job.options.languages, stretch.channel.given_split, stretch.is_public)
+        judge = Judge(job, source, outcome, job.options.languages, stretch.channel.given_split, stretch.is_public)
         for document in documents_of(job, stretch, outcome.dropped_lines):
-            sampled += sampler.sample(document)
+            admitted += judge.admit(document)
     name = digest_of([str(stretches[0].pieces[0])])
-    return outcome, set_aside(sampled, job.scratch / f"{name}.arrow")
+    return outcome, sample(admitted, job.options, job.scratch / f"{name}.arrow")
 
 
-class Sampler:
-    """Takes one channel's documents in order, and tells `outcome` what becomes of each."""
+def sample(admitted: Sequence[Admitted], options: BuildOptions, path: Path) -> list[ScratchRow]:
+    """Draws each one's samples, tells its outcome of them, and sets it aside in `path`."""
+    sampled = draw_samples([one.chat for one in admitted], options)
+    for (_, summary, outcome), one in zip(admitted, sampled, strict=True):
+        outcome.documents.append(summary._replace(counts=_counts(one)))
+        outcome.dropped_samples.append(one.dropped)
+    return set_aside(sampled, path)
+
+
+class Judge:
+    """Takes one channel's documents in order, and admits each, or else tells `outcome` why not."""
 
     def __init__(
         self, job: Job, source: Source, outcome: Outcome, wanted: Sequence[str], given_split: str, is_public: bool
@@ -73,11 +89,11 @@ class Sampler:
         self._recent_place = ("", "")  # their language and split
 
     @classmethod
-    def of_the_site(cls, job: Job, source: Source, outcome: Outcome, given_split: str) -> "Sampler":
+    def of_the_site(cls, job: Job, source: Source, outcome: Outcome, given_split: str) -> "Judge":
         return cls(job, source, outcome, job.options.languages or PAPER_LANGUAGES, given_split, is_public=True)
 
-    def sample(self, document: Document) -> list[Sampled]:
-        """The document with its samples, or nothing. It is judged before a takedown, which must cost no one else."""
+    def admit(self, document: Document) -> list[Admitted]:
+        """The document, or nothing. It is judged before a takedown, which must cost no one else."""
         options = self.job.options
         spoken, objection = self._languages_and_objection(document)
         if objection:
@@ -95,14 +111,12 @@ class Sampler:
             document = pseudonymize(document, language)
         document = reduce(with_phone_masks, spoken, document)
         follows, lead_in = self._lead_in(document, config, content)
-        self.outcome.dropped_samples.append(Counter())
-        sampled = Sampled(document, draw_samples(document, options, self.outcome.dropped_samples[-1], lead_in), lead_in)
         unconfirmed = "" if self.is_public else document.channel
-        counts, days = _counts(sampled), [day for day in (document.day, document.messages[-1].day) if day]
-        self.outcome.documents.append(
-            DocumentSummary(document.name, config, content, counts, self.given_split, follows, unconfirmed, days)
+        days = [day for day in (document.day, document.messages[-1].day) if day]
+        summary = DocumentSummary(
+            document.name, config, content, Counts(), self.given_split, follows, unconfirmed, days
         )
-        return [sampled]
+        return [Admitted(Chat(document, lead_in), summary, self.outcome)]
 
     def early_objection(self, channel: str, addressed: int) -> str:
         """A reason to drop a document that needs no look at its text, or empty."""
@@ -113,7 +127,7 @@ class Sampler:
             return f"language not asked for ({possible[0]})"
         return ""
 
-    def drop(self, document: Document, reason: str) -> list[Sampled]:
+    def drop(self, document: Document, reason: str) -> list[Admitted]:
         self.outcome.dropped_documents[reason] += 1
         self.outcome.dropped_lines[IN_DROPPED_DOCUMENT] += len(document)
         self._recent = []
@@ -155,12 +169,11 @@ class Sampler:
         return list(dict.fromkeys(content for content, _ in earlier)), [message for _, message in earlier]
 
 
-def sample_alone(row: ScratchRow, options: BuildOptions, dropped: Counter[str]) -> tuple[ScratchRow, Counts]:
-    """Draw the samples of a document that was set aside again, without its lead-in."""
-    (document,) = documents_in(corpus_table(gather([""], [row])))
-    sampled = Sampled(document, draw_samples(document, options, dropped))
+def sample_alone(row: ScratchRow, options: BuildOptions) -> tuple[ScratchRow, Counts, Counter[str]]:
+    """Draw the samples of a document that was set aside again, without its lead-in. With those that were dropped."""
+    (sampled,) = draw_samples(map(Chat, documents_in(corpus_table(gather([""], [row])))), options)
     (alone,) = set_aside([sampled], Path(f"{row.file}-{row.row}"))
-    return alone, _counts(sampled)
+    return alone, _counts(sampled), sampled.dropped
 
 
 def count_words(texts: Sequence[str]) -> int:
@@ -170,7 +183,7 @@ def count_words(texts: Sequence[str]) -> int:
 
 
 def _counts(sampled: Sampled) -> Counts:
-    document, draw, lead_in = sampled
+    (document, lead_in), draw, _ = sampled
     texts = document.texts
     lengths = np.fromiter(map(len, [message.text for message in lead_in] + texts), np.int64)
     longer_by = lengths[draw.position] - lengths[draw.false[:, 0]]

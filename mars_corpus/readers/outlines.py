@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from mars_corpus.readers.mending import mended, without_half_emoji
 
 MAX_DEPTH = 100
 MAX_VALUE_BYTES = 16 * 2**20  # room for the longest message with every character escaped
+MARKS_AT_ONCE = 200  # are parsed outside the arrays, since most readers want only the start of that
 ITEMS = "items"  # the event that stands for all that an array holds
 QUOTING_ESCAPE = re.compile(rb'\\[\\"]')
 QUOTE, COMMA, OPEN, CLOSE = b'",[]'
@@ -43,10 +44,11 @@ def outline(
     events, path = ijson.sendable_list(), ""
     parser = ijson.parse_coro(events, use_float=True, multiple_values=multiple_values)
     for is_inside, group in groupby(_pieces(_blocks(file, text or file.blocks()), level), itemgetter(0)):
+        pieces = map(itemgetter(1), group)
         if is_inside:
-            yield path, ITEMS, _items(file, (pieces for _, pieces in group))
+            yield path, ITEMS, _items(file, pieces)
             continue
-        for _, (piece,) in group:
+        for piece in chain.from_iterable(pieces):
             parser.send(mended(piece))
             for path, event, value in events:
                 yield path, event, value
@@ -75,7 +77,7 @@ def _items(file: LogFile, blocks: Iterable[list[bytes]]) -> Iterator[bytes]:
 
 
 def _pieces(blocks: Iterable[_Block], level: int) -> Iterator[tuple[bool, list[bytes]]]:
-    """Whether each stretch of text is inside an array of that level, and its pieces between the array's commas."""
+    """Whether each stretch of text is inside an array of that level, and its pieces. An array's commas cut it."""
     array_depth = 0  # of the one that is open
     for text, places, marks, depths, levels in blocks:
         is_edge = (marks == OPEN) & (levels == level) | (marks == CLOSE) & (levels == level - 1)
@@ -87,7 +89,8 @@ def _pieces(blocks: Iterable[_Block], level: int) -> Iterator[tuple[bool, list[b
                 commas = places[own][(marks[own] == COMMA) & (depths[own] == array_depth)]
                 yield True, _slices(text, [start, *(commas + 1).tolist()], [*commas.tolist(), stop])
             elif stop > start:
-                yield False, [text[start:stop]]
+                cuts = places[first_mark:edge][MARKS_AT_ONCE::MARKS_AT_ONCE].tolist()
+                yield False, _slices(text, [start, *cuts], [*cuts, stop])
             if edge is not None:
                 start, first_mark, array_depth = stop, edge, 0 if array_depth else depths[edge]
 

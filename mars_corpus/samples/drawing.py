@@ -1,7 +1,8 @@
 """Which messages of a document are samples, and their candidate responses, as positions in the document."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +11,13 @@ from mars_corpus.documents.document import Document
 from mars_corpus.messages import Message
 from mars_corpus.options import BuildOptions
 from mars_corpus.release.schema import text_key
+from mars_corpus.samples.pools import Pools
+from mars_corpus.support.batches import batches
 from mars_corpus.support.characters import CharacterTable
 from mars_corpus.support.files import digest_of
 
 FALSE_RESPONSES = 9
+AT_ONCE = 4_000  # messages
 # Texts with one `text_key` have one sum of these, and most other texts differ in it.
 KEY_WEIGHTS = CharacterTable(lambda character: sum(hash(letter) % 2**29 for letter in text_key(character)))
 
@@ -30,132 +34,103 @@ class Draw(NamedTuple):
     false_in_context: np.ndarray  # whether a false response has the text of a context message
 
 
-class Sampled(NamedTuple):
+class Chat(NamedTuple):
     document: Document
-    draw: Draw
     lead_in: Sequence[Message] = ()  # the end of the documents before it, with which its first contexts begin
 
+    @property
+    def messages(self) -> list[Message]:
+        return [*self.lead_in, *self.document.messages]
 
-def draw_samples(
-    document: Document, options: BuildOptions, dropped: Counter[str], lead_in: Sequence[Message] = ()
-) -> Draw:
-    """Counts the addressed messages that give no sample in `dropped`."""
-    messages, hard = [*lead_in, *document.messages], options.protocol != "paper"
-    position, agents_so_far, distance = _find_samples(messages, len(lead_in), hard, dropped).T
-    keys = text_numbers([message.text for message in lead_in] + document.texts)
-    context = np.maximum(position[:, None] - np.arange(1, options.context + 1), 0)
 
+class Sampled(NamedTuple):
+    chat: Chat
+    draw: Draw
+    dropped: Counter[str]  # the addressed messages that give no sample, by reason
+
+
+def draw_samples(chats: Iterable[Chat], options: BuildOptions) -> list[Sampled]:
+    """Most documents are small, so several are drawn for at once. None bears on another's draw."""
+    some_at_a_time = batches(chats, lambda chat: len(chat.document), AT_ONCE)
+    return [sampled for some in some_at_a_time for sampled in _draw(some, options)]
+
+
+def _draw(chats: Sequence[Chat], options: BuildOptions) -> Iterator[Sampled]:
+    """Here, positions count all the chats' messages in a row."""
+    hard, dropped = options.protocol != "paper", [Counter[str]() for _ in chats]
+    by_chat = [chat.messages for chat in chats]
+    messages, lengths = list(chain.from_iterable(by_chat)), np.array(list(map(len, by_chat)))
+    chat_of, starts = np.arange(len(chats)).repeat(lengths), lengths.cumsum() - lengths
+    found = [_find_samples(chat, hard, reasons) for chat, reasons in zip(chats, dropped, strict=True)]
+    owner = np.arange(len(chats)).repeat(list(map(len, found)))
+    position, agents_so_far, distance = np.array(list(chain.from_iterable(found)), np.int64).reshape(-1, 3).T
+    true = starts[owner] + position
+    context = np.maximum(true[:, None] - np.arange(1, options.context + 1), starts[owner, None])
+
+    keys = text_numbers([message.text for message in messages], chat_of)
+    may_be_false = np.arange(len(messages)) >= (starts + [len(chat.lead_in) for chat in chats])[chat_of]
     if hard:
-        pool = np.flatnonzero([bool(message.addressee) and not message.bot for message in messages])
-        barred = np.column_stack([position, context])
-    else:
-        pool = np.arange(len(messages))
-        barred = position[:, None]
-    pool = pool[pool >= len(lead_in)]
+        may_be_false &= [bool(message.addressee) and not message.bot for message in messages]
+    pool_of = _by_speaker(messages, chat_of, true) if options.protocol == "speaker" else chat_of
+    pools = Pools(np.flatnonzero(may_be_false), pool_of, keys)
+    barred = np.column_stack([true, context]) if hard else true[:, None]
+    enough = pools.open_keys(true, barred) >= FALSE_RESPONSES
 
-    random = np.random.default_rng(int(digest_of([options.seed, document.name]), 16))
-    if options.protocol == "speaker":
-        false, enough = _draw_from_own(messages, position, pool, keys, barred, random)
-    else:
-        false, enough = draw_distinct(pool, keys, keys[barred], FALSE_RESPONSES, random)
-    if not enough.all():
-        dropped[f"fewer than {FALSE_RESPONSES} different false responses"] += int((~enough).sum())
-    label_2 = (2 * random.random(len(position))).astype(np.int64)
-    label_10 = (10 * random.random(len(position))).astype(np.int64)
+    randoms = [np.random.default_rng(int(digest_of([options.seed, chat.document.name]), 16)) for chat in chats]
+    uniform = _uniform(pool_of[true[enough]], owner[enough], randoms)
+    false = np.zeros((len(true), FALSE_RESPONSES), np.int64)
+    false[enough] = pools.draw(true[enough], barred[enough], uniform)
+    for_labels = np.hstack([random.random((2, len(own))) for random, own in zip(randoms, found, strict=True)])
     draw = Draw(
         position=position,
         agents_so_far=agents_so_far,
-        false=false,
-        label_2=label_2,
-        label_10=label_10,
+        false=false - starts[owner, None],
+        label_2=(2 * for_labels[0]).astype(np.int64),
+        label_10=(10 * for_labels[1]).astype(np.int64),
         addressee_in_context=distance <= options.context,
         false_in_context=(keys[false][:, :, None] == keys[context][:, None]).any((1, 2)),
     )
-    return Draw(*(column[enough] for column in draw))
+    kept = [column[enough] for column in draw]
+    bounds = pairwise(owner[enough].searchsorted(np.arange(len(chats) + 1)).tolist())
+    for chat, own, reasons, (start, stop) in zip(chats, found, dropped, bounds, strict=True):
+        if too_few := len(own) - (stop - start):
+            reasons[f"fewer than {FALSE_RESPONSES} different false responses"] += too_few
+        yield Sampled(chat, Draw(*(column[start:stop] for column in kept)), reasons)
 
 
-def draw_distinct(
-    pool: np.ndarray, keys: np.ndarray, barred: np.ndarray, count: int, random: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each row of `barred` keys, draw `count` of `pool` uniformly, no two with one key and none barred.
-
-    Returns the draws [rows, count] and which rows had enough to draw from. With the pool sorted by key, each key is
-    an interval: a draw is made in what remains and shifted past the closed intervals, so nothing is ever rejected.
-    """
-    pool = pool[np.argsort(keys[pool], kind="stable")]
-    unused_key = keys.max() + 1
-    sizes = np.bincount(keys[pool], minlength=unused_key + 1)
-    starts = np.cumsum(sizes) - sizes
-
-    barred = np.sort(barred, 1)
-    repeated = barred[:, 1:] == barred[:, :-1]
-    barred[:, 1:][repeated] = unused_key
-    enough = np.count_nonzero(sizes) - np.count_nonzero(sizes[barred], 1) >= count
-    barred = np.sort(barred[enough], 1).T
-
-    # [intervals, rows] How wide each closed one is, and how many open places come before it.
-    widths, gaps = np.zeros((2, len(barred) + count, barred.shape[1]), np.int64)
-    widths[count:] = sizes[barred]
-    gaps[count:] = starts[barred] - widths[count:].cumsum(0) + widths[count:]
-    remaining = len(pool) - widths.sum(0)
-
-    drawn = np.zeros((len(enough), count), np.int64)
-    for turn, uniform in enumerate(random.random((count, len(remaining)))):
-        place = (uniform * remaining).astype(np.int64)
-        is_passed = gaps <= place
-        passed = (widths * is_passed).sum(0)
-        drawn[enough, turn] = chosen = pool[place + passed]
-        width = sizes[keys[chosen]]
-        gaps -= width * ~is_passed
-        widths[turn], gaps[turn] = width, starts[keys[chosen]] - passed
-        remaining -= width
-    return drawn, enough
+def _by_speaker(messages: Sequence[Message], chat_of: np.ndarray, true: np.ndarray) -> np.ndarray:
+    """A pool for each chat's speakers, numbered in the order of their first samples."""
+    people = list(zip(chat_of.tolist(), [message.speaker for message in messages], strict=True))
+    numbers = {person: number for number, person in enumerate(dict.fromkeys([*(people[at] for at in true), *people]))}
+    return np.array([numbers[person] for person in people])
 
 
-def _draw_from_own(
-    messages: Sequence[Message],
-    position: np.ndarray,
-    pool: np.ndarray,
-    keys: np.ndarray,
-    barred: np.ndarray,
-    random: np.random.Generator,
-) -> tuple[np.ndarray, np.ndarray]:
-    """As `draw_distinct`, with each sample's pool cut down to its speaker's messages. `barred` holds positions."""
-    pools, samples = defaultdict(list), defaultdict(list)
-    for at in pool.tolist():
-        pools[messages[at].speaker].append(at)
-    for row, at in enumerate(position.tolist()):
-        samples[messages[at].speaker].append(row)
-
-    false, enough = np.zeros((len(position), FALSE_RESPONSES), np.int64), np.zeros(len(position), bool)
-    for speaker, rows in samples.items():
-        own = np.array(pools[speaker])
-        if len(own) > FALSE_RESPONSES:
-            # Numbered afresh, so that the cost follows the speaker's messages and not the document's.
-            own_keys = np.unique(keys[np.append(own, barred[rows])], return_inverse=True)[1]
-            own_barred = own_keys[len(own) :].reshape(len(rows), -1)
-            drawn, enough[rows] = draw_distinct(np.arange(len(own)), own_keys, own_barred, FALSE_RESPONSES, random)
-            false[rows] = own[drawn]
-    return false, enough
+def _uniform(pools: np.ndarray, owners: np.ndarray, randoms: Sequence[np.random.Generator]) -> np.ndarray:
+    """[FALSE_RESPONSES, samples] One pool after another takes its numbers from its own chat's generator."""
+    uniform, order = np.zeros((FALSE_RESPONSES, len(pools))), pools.argsort(kind="stable")
+    for start, stop in pairwise([*np.flatnonzero(np.diff(pools[order], prepend=-1)).tolist(), len(order)]):
+        uniform[:, order[start:stop]] = randoms[owners[order[start]]].random((FALSE_RESPONSES, stop - start))
+    return uniform
 
 
-def text_numbers(texts: Sequence[str]) -> np.ndarray:
-    """A number for each text, equal where their `text_key`s are. They count up in the order of first appearance."""
-    sums = KEY_WEIGHTS.reduced(np.add, texts)
+def text_numbers(texts: Sequence[str], chat_of: np.ndarray | None = None) -> np.ndarray:
+    """Equal for the texts of a chat with one `text_key`. They count up in the order of first appearance."""
+    chat_of = np.zeros(len(texts), np.int64) if chat_of is None else chat_of
+    sums = chat_of << 32 | KEY_WEIGHTS.reduced(np.add, texts)
     order = sums.argsort()
     is_repeat = sums[order[1:]] == sums[order[:-1]]
     first = np.arange(len(texts))  # of the texts with each one's key
-    first_with: dict[str, int] = {}
+    first_with: dict[tuple[int, str], int] = {}
     for at in sorted({*order[1:][is_repeat].tolist(), *order[:-1][is_repeat].tolist()}):
-        first[at] = first_with.setdefault(text_key(texts[at]), at)
+        first[at] = first_with.setdefault((chat_of.item(at), text_key(texts[at])), at)
     return (first == np.arange(len(texts))).cumsum()[first] - 1
 
 
-def _find_samples(messages: Sequence[Message], first: int, hard: bool, dropped: Counter[str]) -> np.ndarray:
-    """Rows of: position, speakers so far, messages since the addressee last spoke."""
-    samples = []
+def _find_samples(chat: Chat, hard: bool, dropped: Counter[str]) -> list[tuple[int, int, int]]:
+    """Each one's position, the speakers so far, and the messages since the addressee last spoke."""
+    samples, first = [], len(chat.lead_in)
     last_spoke: dict[str, int] = {}
-    for position, message in enumerate(messages):
+    for position, message in enumerate(chat.messages):
         last_spoke[message.speaker] = position
         if message.addressee is None or position < first:
             continue
@@ -167,4 +142,4 @@ def _find_samples(messages: Sequence[Message], first: int, hard: bool, dropped: 
             dropped["said by a bot"] += 1
         else:
             samples.append((position, len(last_spoke), position - last_spoke[message.addressee]))
-    return np.array(samples, np.int64).reshape(-1, 3)
+    return samples

@@ -28,17 +28,17 @@ def set_aside(sampled: Sequence[Sampled], path: Path) -> list[ScratchRow]:
     """Write one row per document: its lead-in and messages, and its draw."""
     if not sampled:
         return []
-    documents, draws, lead_ins = zip(*sampled, strict=True)
-    messages = [[*one.lead_in, *one.document.messages] for one in sampled]
+    chats, draws, _ = zip(*sampled, strict=True)
+    messages = [chat.messages for chat in chats]
     columns = {name: np.concatenate([getattr(draw, name) for draw in draws]) for name in Draw._fields}
     columns["false"] = pa.FixedSizeListArray.from_arrays(columns["false"].ravel().astype(np.int32), FALSE_RESPONSES)
     samples = pa.StructArray.from_arrays(list(columns.values()), names=list(columns))
     table = pa.table(
         {
-            "day": pa.array([document.day for document in documents], pa.string()),
-            "channel": [document.channel for document in documents],
+            "day": pa.array([chat.document.day for chat in chats], pa.string()),
+            "channel": [chat.document.channel for chat in chats],
             "messages": _lists(list(map(len, messages)), to_arrow(list(chain.from_iterable(messages)))),
-            "lead_in": list(map(len, lead_ins)),
+            "lead_in": [len(chat.lead_in) for chat in chats],
             "samples": _lists([len(draw.position) for draw in draws], samples),
         }
     )
@@ -62,8 +62,9 @@ def corpus_table(documents: pa.Table) -> pa.Table:
     table, lead_ins = documents.select(CORPUS_SCHEMA.names), documents["lead_in"].to_numpy()
     if not lead_ins.any():
         return table
-    own = [messages.values[lead_in:] for messages, lead_in in zip(documents["messages"], lead_ins, strict=True)]
-    return table.drop_columns("messages").append_column("messages", _lists(list(map(len, own)), pa.concat_arrays(own)))
+    lengths = pc.list_value_length(table["messages"]).to_numpy() - lead_ins
+    own = table["messages"].chunk(0).flatten().take(np.arange(lengths.sum()) + lead_ins.cumsum().repeat(lengths))
+    return table.drop_columns("messages").append_column("messages", _lists(lengths, own))
 
 
 def documents_in(corpus: pa.Table) -> list[Document]:

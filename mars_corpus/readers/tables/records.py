@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any, NamedTuple
 
 import ijson
@@ -164,13 +164,16 @@ def _access_cells(record: FlatRecord, keys: Iterable[str]) -> dict[str, str]:
 def _rows_of(columns: dict[str, str], lines: Sequence[int], records: Sequence[FlatRecord]) -> Rows:
     keys = set().union(*records)
     late = {role: role for role in LATE_ROLES if role in keys and role not in columns.values()}
-    cells = {role: _cells([record.get(key) for record in records]) for role, key in (late | columns).items()}
+    cells = {role: _cells(records, key) for role, key in (late | columns).items()}
     if access := access_columns(keys):
         cells[PRIVATE] = private_column(_access_cells(record, access) for record in records)
     return Rows(lines, cells)
 
 
-def _cells(values: list[Any]) -> list[str]:
+def _cells(records: Sequence[FlatRecord], key: str) -> list[str]:
+    values: list[Any] = list(map(dict.get, records, repeat(key)))
+    if set(map(type, values)) == {str}:
+        return values
     return [value if type(value) is str else "" if value is None else str(value) for value in values]
 
 

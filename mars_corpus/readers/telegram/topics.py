@@ -7,7 +7,8 @@ reply is in the topic of its target. An export from a date on lacks the openers 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from mars_corpus.messages import Log
 
@@ -18,7 +19,7 @@ SOME_REPLIES, MANY_REPLIES = 3, 10
 FORUM_SHARE, FORUM_REPLIES = 0.1, 30
 
 
-class Link(NamedTuple):
+class Link(Struct, frozen=True):
     id: int
     reply_id: int | None = None
     title: str | None = None  # of the topic that this message opens

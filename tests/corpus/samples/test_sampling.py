@@ -9,7 +9,8 @@ from mars_corpus.messages import Message
 from mars_corpus.options import PROTOCOLS, BuildOptions
 from mars_corpus.pipeline.sampling import count_words
 from mars_corpus.release.schema import TURN, text_key
-from mars_corpus.samples.drawing import draw_distinct, draw_samples, text_numbers
+from mars_corpus.samples.drawing import Chat, draw_samples, text_numbers
+from mars_corpus.samples.pools import Pools
 from mars_corpus.samples.shards import next_occurrence
 from mars_corpus.samples.splits import assign_splits
 from tests.support.logs import rows
@@ -18,15 +19,21 @@ NICKS = st.sampled_from(["ann", "bob", "bot"])
 TEXTS = st.sampled_from(["thanks", "Thanks", "thanks  ", *(f"text {number}" for number in range(25))])
 
 
-@given(
-    st.lists(st.tuples(NICKS, st.none() | NICKS, TEXTS), min_size=40, max_size=100),
-    st.sampled_from(PROTOCOLS),
-    st.integers(1, 4),
-)
+def turns_of(fewest, most):
+    return st.lists(st.tuples(NICKS, st.none() | NICKS, TEXTS), min_size=fewest, max_size=most)
+
+
+def messages_of(turns):
+    return [Message(0, "", by, text, to, bot=by == "bot") for by, to, text in turns]
+
+
+@given(turns_of(40, 100), st.sampled_from(PROTOCOLS), st.integers(1, 4))
 def test_every_draw_follows_the_rules(turns, protocol, context):
-    said = [Message(0, "", by, text, to, bot=by == "bot") for by, to, text in turns]
-    dropped, keys, hard = Counter(), [text_key(message.text) for message in said], protocol != "paper"
-    draw = draw_samples(Document("#x", None, said), BuildOptions(protocol=protocol, context=context), dropped)
+    said = messages_of(turns)
+    keys, hard = [text_key(message.text) for message in said], protocol != "paper"
+    [(_, draw, dropped)] = draw_samples(
+        [Chat(Document("#x", None, said))], BuildOptions(protocol=protocol, context=context)
+    )
 
     expected = {}
     for at, (speaker, addressee, _) in enumerate(turns):
@@ -44,6 +51,19 @@ def test_every_draw_follows_the_rules(turns, protocol, context):
     for at, false in zip(draw.position, draw.false, strict=True):
         assert set(false) <= expected[at]
         assert len({keys[n] for n in false}) == 9
+
+
+@given(st.lists(st.tuples(turns_of(0, 3), turns_of(1, 3) | turns_of(60, 70)), max_size=3), st.sampled_from(PROTOCOLS))
+def test_a_document_is_drawn_for_alike_whatever_others_go_with_it(parts, protocol):
+    chats = [
+        Chat(Document(f"#{at}", None, messages_of(own)), messages_of(lead_in))
+        for at, (lead_in, own) in enumerate(parts)
+    ]
+    options = BuildOptions(protocol=protocol, context=2)
+    for chat, together in zip(chats, draw_samples(chats, options), strict=True):
+        [alone] = draw_samples([chat], options)
+        np.testing.assert_equal(tuple(together.draw), tuple(alone.draw))
+        assert together.dropped == alone.dropped
 
 
 @given(st.lists(st.text(max_size=3) | st.text("sSßΣςσİi̇ \xa0\n𐐀𐐨", max_size=3)))
@@ -65,7 +85,8 @@ def test_the_next_occurrence_is_the_plain_one(values):
 
 def test_draws_are_uniform_over_messages():
     keys = np.array([0, 1, 1, 1, 2, 3, 3, 4])
-    drawn, _ = draw_distinct(np.arange(8), keys, np.full((14_000, 1), 2), 2, np.random.default_rng(0))
+    samples, uniform = np.full(14_000, 4), np.random.default_rng(0).random((2, 14_000))
+    drawn = Pools(np.arange(8), np.zeros(8, int), keys).draw(samples, samples[:, None], uniform)
     counts = np.bincount(drawn[:, 0])
     assert counts[4] == 0
     assert np.abs(np.delete(counts, 4) - 2000).max() < 150
