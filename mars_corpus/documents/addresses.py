@@ -44,7 +44,7 @@ class Roster:
 
     def add(self, speakers: Iterable[str]) -> None:
         for speaker in speakers:
-            for written in (speaker, *self._aliases.get(speaker, ())):
+            for written in {speaker, *self._aliases.get(speaker, ())}:
                 name, length, short_names, openings = _forms_of(written)
                 _claim(self._owners, name, speaker)
                 for short_name in short_names:
@@ -107,7 +107,7 @@ TITLE_OPENINGS = frozenset(map(_opening, honorifics.TITLES))
 
 def _claim(owners: dict[str, str | None], name: str, speaker: str) -> None:
     owner = owners.setdefault(name, speaker)
-    if owner and owner.lower() != speaker.lower():
+    if owner is not speaker and owner and owner.lower() != speaker.lower():
         owners[name] = None
 
 
@@ -136,21 +136,22 @@ def irc_address(message: Message, roster: Roster) -> Message:
 def platform_address(message: Message, roster: Roster) -> Message:
     """A recorded addressee comes first, then a name at the start, then a reply link, then the one person mentioned."""
     text, mentions = message.text, mentions_in(message, roster)
-    if not (mentions or message.origin.reply_author):
-        return message
-    mentions = [mention for mention in mentions if mention.person != message.speaker]
-    first = mentions[0] if mentions else None
-    opens_a_list = first is not None and first.start == 0 and bool(ANOTHER_FOLLOWS.match(text, first.end))
-    mentioned = {mention.person for mention in mentions}
     replied_to = message.origin.reply_author if message.origin.reply_author != message.speaker else None
+    if mentions:
+        mentions = [mention for mention in mentions if mention.person != message.speaker]
+    if not mentions:
+        is_reply = replied_to and text and not message.addressee
+        return structs.replace(message, addressee=replied_to) if is_reply else message
 
+    first, mentioned = mentions[0], {mention.person for mention in mentions}
+    opens_a_list = first.start == 0 and ANOTHER_FOLLOWS.match(text, first.end)
     if message.addressee:
         addressee = message.addressee
-    elif first and first.start == 0 and not opens_a_list:
+    elif first.start == 0 and not opens_a_list:
         addressee = first.person
     elif replied_to:
         addressee = replied_to
-    elif first and len(mentioned) == 1 and not _has_unknown_company(text, mentions):
+    elif len(mentioned) == 1 and not _has_unknown_company(text, mentions):
         addressee = first.person
     else:
         return message

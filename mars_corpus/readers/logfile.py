@@ -174,8 +174,8 @@ class LogFile:
     def beside(self, relative: str) -> "LogFile | None":
         """Another file that this one's meaning depends on, such as `../users.json`. None if it is absent."""
         if not self.where.member:
-            path = (self.folder / relative).resolve()
-            found = InputFile(relative, path, "", path.stat().st_size) if path.is_file() else None
+            path = self.folder / relative
+            found = InputFile(relative, path.resolve(), "", path.stat().st_size) if path.is_file() else None
         else:
             folder = PurePosixPath(self.where.member).parent
             member = str(folder.parent / relative[3:] if relative.startswith("../") else folder / relative)

@@ -49,11 +49,11 @@ class _Room:
             user = event.get("state_key") or event.get("sender", "")
             self.display_names[user] = exports.names_of(*self.display_names.get(user, ()), content.get("displayname"))
 
-    def channel_at(self, number: int) -> Log:
+    def channel(self, before_rule_changed: bool) -> Log:
         """What was said before the room was opened to all stays private."""
         if self.is_confidential or self.join_rule != "public":
             return Log(self.name, None, [], access="private", home=self.id)
-        if number < self.rule_changed_at:
+        if before_rule_changed:
             return Log(f"{self.name} (before it was public)", None, [], access="private", home=self.id)
         return Log(self.name, None, [], access="public", home=self.id)
 
@@ -61,6 +61,7 @@ class _Room:
 def read(file: LogFile) -> Iterator[Log]:
     with exports.refusing_invalid(file, "Matrix export"):
         room, days, times = _room(file), Days(), TimeColumn(lambda: ())
+        channels = {is_earlier: room.channel(is_earlier) for is_earlier in (False, True)}
         senders: OrderedDict[str, str] = OrderedDict()  # by event id, since a reply may be to a picture or a sticker
         for number, event in enumerate(exports.items(file, "messages"), 1):
             with exports.DroppingIncomplete(file):
@@ -71,7 +72,7 @@ def read(file: LogFile) -> Iterator[Log]:
                     file.dropped[reason] += 1
                 else:
                     time = times.parse(str(event["origin_server_ts"]))
-                    log = days.log(room.channel_at(number), day_of(time))
+                    log = days.log(channels[number < room.rule_changed_at], day_of(time))
                     log.messages.append(_message(number, time, event, senders, room, log))
             yield from days.full()
     yield from days.rest()
@@ -81,7 +82,8 @@ def _room(file: LogFile) -> _Room:
     """A first pass, since the events that describe the room can stand anywhere."""
     room = _Room(str(exports.header(file, "room_name")["room_name"]))
     for number, item in enumerate(exports.raw_items(file, "messages"), 1):
-        event = decoded(item) if not room.id or OF_THE_ROOM.search(item) else None
+        is_of_the_room = OF_THE_ROOM.search(item) or (not room.id and b"room_id" in item)
+        event = decoded(item) if is_of_the_room else None
         if isinstance(event, dict) and isinstance(event.get("content"), dict):
             room.note(number, event)
     if room.join_rule is None and not file.options.include_private:
@@ -140,7 +142,8 @@ def _message(number: int, time: datetime, event: Event, senders: Mapping[str, st
 
     event_id, reply_author = event.get("event_id"), replied_to and account(replied_to)
     origin = Origin(instant_of(time), event_id and str(event_id), reply_id and str(reply_id), reply_author, mentions)
-    return Message(number, clock_of(time), speaker, text, bot=content["msgtype"] == "m.notice", origin=origin)
+    is_bot = content["msgtype"] == "m.notice"
+    return Message(number, clock_of(time), speaker, text, day=log.day, bot=is_bot, origin=origin)
 
 
 MATRIX = Reader("matrix", lambda file: "room_name" in exports.top_keys(file), read)

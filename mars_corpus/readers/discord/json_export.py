@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from mars_corpus.messages import Log
@@ -79,8 +80,13 @@ def _post(number: int, record: Record) -> Post:
 
 
 def _user(user: Record) -> User:
-    tagged = user.get("discriminator") not in (None, "0", "0000") and f"{user['name']}#{user['discriminator']}"
-    names = exports.names_of(user["name"], tagged, user.get("nickname")) or [str(user["id"])]
-    if user.get("isBot"):  # a webhook has one id for all the names that it posts under
-        return User(f"discord:{user['id']}/{user['name']}", names, bot_id=str(user["id"]))
-    return User(f"discord:{user['id']}", names)
+    return _described(user["id"], user["name"], user.get("discriminator"), user.get("nickname"), user.get("isBot"))
+
+
+@lru_cache(maxsize=2**14)
+def _described(own_id: Any, name: Any, discriminator: Any, nickname: Any, is_bot: Any) -> User:
+    tagged = discriminator not in (None, "0", "0000") and f"{name}#{discriminator}"
+    names = exports.names_of(name, tagged, nickname) or [str(own_id)]
+    if is_bot:  # a webhook has one id for all the names that it posts under
+        return User(f"discord:{own_id}/{name}", names, bot_id=str(own_id))
+    return User(f"discord:{own_id}", names)
