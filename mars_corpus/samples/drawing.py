@@ -52,35 +52,48 @@ class Sampled(NamedTuple):
 def draw_samples(chats: Iterable[Chat], options: BuildOptions) -> list[Sampled]:
     """Most documents are small, so several are drawn for at once. None bears on another's draw."""
     some_at_a_time = batches(chats, lambda chat: len(chat.document), AT_ONCE)
-    return [sampled for some in some_at_a_time for sampled in _draw(some, options)]
+    return [sampled for some in some_at_a_time for sampled in _draw_together(some, options)]
 
 
-def _draw(chats: Sequence[Chat], options: BuildOptions) -> Iterator[Sampled]:
-    """Here, positions count all the chats' messages in a row."""
-    hard, dropped = options.protocol != "paper", [Counter[str]() for _ in chats]
+def _draw_together(chats: Sequence[Chat], options: BuildOptions) -> Iterator[Sampled]:
+    dropped = [Counter[str]() for _ in chats]
+    found = [_find_samples(chat, options.protocol, reasons) for chat, reasons in zip(chats, dropped, strict=True)]
+    owner = np.arange(len(chats)).repeat(list(map(len, found)))
+    draw, enough = _draw(chats, owner, np.array(list(chain.from_iterable(found)), np.int64).reshape(-1, 3), options)
+
+    columns = [column[enough] for column in draw]
+    bounds = pairwise(owner[enough].searchsorted(np.arange(len(chats) + 1)).tolist())
+    for chat, own, reasons, (start, stop) in zip(chats, found, dropped, bounds, strict=True):
+        if too_few := len(own) - (stop - start):
+            reasons[f"fewer than {FALSE_RESPONSES} different false responses"] += too_few
+        yield Sampled(chat, Draw(*(column[start:stop] for column in columns)), reasons)
+
+
+def _draw(
+    chats: Sequence[Chat], owner: np.ndarray, found: np.ndarray, options: BuildOptions
+) -> tuple[Draw, np.ndarray]:
+    """For the samples that were `found` in their `owner` chats. With which of them had enough to draw from."""
     by_chat = [chat.messages for chat in chats]
     messages, lengths = list(chain.from_iterable(by_chat)), np.array(list(map(len, by_chat)))
     chat_of, starts = np.arange(len(chats)).repeat(lengths), lengths.cumsum() - lengths
-    found = [_find_samples(chat, hard, reasons) for chat, reasons in zip(chats, dropped, strict=True)]
-    owner = np.arange(len(chats)).repeat(list(map(len, found)))
-    position, agents_so_far, distance = np.array(list(chain.from_iterable(found)), np.int64).reshape(-1, 3).T
-    true = starts[owner] + position
+    position, agents_so_far, distance = found.T
+    true = starts[owner] + position  # among all the `messages`
     context = np.maximum(true[:, None] - np.arange(1, options.context + 1), starts[owner, None])
 
     keys = text_numbers([message.text for message in messages], chat_of)
     may_be_false = np.arange(len(messages)) >= (starts + [len(chat.lead_in) for chat in chats])[chat_of]
-    if hard:
+    barred = true[:, None]
+    if options.protocol != "paper":
         may_be_false &= [bool(message.addressee) and not message.bot for message in messages]
+        barred = np.column_stack([true, context])
     pool_of = _by_speaker(messages, chat_of, true) if options.protocol == "speaker" else chat_of
     pools = Pools(np.flatnonzero(may_be_false), pool_of, keys)
-    barred = np.column_stack([true, context]) if hard else true[:, None]
     enough = pools.open_keys(true, barred) >= FALSE_RESPONSES
 
     randoms = [np.random.default_rng(int(digest_of([options.seed, chat.document.name]), 16)) for chat in chats]
-    uniform = _uniform(pool_of[true[enough]], owner[enough], randoms)
     false = np.zeros((len(true), FALSE_RESPONSES), np.int64)
-    false[enough] = pools.draw(true[enough], barred[enough], uniform)
-    for_labels = np.hstack([random.random((2, len(own))) for random, own in zip(randoms, found, strict=True)])
+    false[enough] = pools.draw(true[enough], barred[enough], _uniform(pool_of[true[enough]], owner[enough], randoms))
+    for_labels = _uniform(owner, owner, randoms, count=2)
     draw = Draw(
         position=position,
         agents_so_far=agents_so_far,
@@ -90,12 +103,7 @@ def _draw(chats: Sequence[Chat], options: BuildOptions) -> Iterator[Sampled]:
         addressee_in_context=distance <= options.context,
         false_in_context=(keys[false][:, :, None] == keys[context][:, None]).any((1, 2)),
     )
-    kept = [column[enough] for column in draw]
-    bounds = pairwise(owner[enough].searchsorted(np.arange(len(chats) + 1)).tolist())
-    for chat, own, reasons, (start, stop) in zip(chats, found, dropped, bounds, strict=True):
-        if too_few := len(own) - (stop - start):
-            reasons[f"fewer than {FALSE_RESPONSES} different false responses"] += too_few
-        yield Sampled(chat, Draw(*(column[start:stop] for column in kept)), reasons)
+    return draw, enough
 
 
 def _by_speaker(messages: Sequence[Message], chat_of: np.ndarray, true: np.ndarray) -> np.ndarray:
@@ -105,11 +113,13 @@ def _by_speaker(messages: Sequence[Message], chat_of: np.ndarray, true: np.ndarr
     return np.array([numbers[person] for person in people])
 
 
-def _uniform(pools: np.ndarray, owners: np.ndarray, randoms: Sequence[np.random.Generator]) -> np.ndarray:
-    """[FALSE_RESPONSES, samples] One pool after another takes its numbers from its own chat's generator."""
-    uniform, order = np.zeros((FALSE_RESPONSES, len(pools))), pools.argsort(kind="stable")
+def _uniform(
+    pools: np.ndarray, owners: np.ndarray, randoms: Sequence[np.random.Generator], count: int = FALSE_RESPONSES
+) -> np.ndarray:
+    """[count, samples] One pool after another takes its numbers from its own chat's generator."""
+    uniform, order = np.zeros((count, len(pools))), pools.argsort(kind="stable")
     for start, stop in pairwise([*np.flatnonzero(np.diff(pools[order], prepend=-1)).tolist(), len(order)]):
-        uniform[:, order[start:stop]] = randoms[owners[order[start]]].random((FALSE_RESPONSES, stop - start))
+        uniform[:, order[start:stop]] = randoms[owners[order[start]]].random((count, stop - start))
     return uniform
 
 
@@ -126,7 +136,7 @@ def text_numbers(texts: Sequence[str], chat_of: np.ndarray | None = None) -> np.
     return (first == np.arange(len(texts))).cumsum()[first] - 1
 
 
-def _find_samples(chat: Chat, hard: bool, dropped: Counter[str]) -> list[tuple[int, int, int]]:
+def _find_samples(chat: Chat, protocol: str, dropped: Counter[str]) -> list[tuple[int, int, int]]:
     """Each one's position, the speakers so far, and the messages since the addressee last spoke."""
     samples, first = [], len(chat.lead_in)
     last_spoke: dict[str, int] = {}
@@ -138,7 +148,7 @@ def _find_samples(chat: Chat, hard: bool, dropped: Counter[str]) -> list[tuple[i
             dropped["addressed to its own speaker"] += 1
         elif message.addressee not in last_spoke:
             dropped["addressee has not spoken yet"] += 1
-        elif hard and message.bot:
+        elif protocol != "paper" and message.bot:
             dropped["said by a bot"] += 1
         else:
             samples.append((position, len(last_spoke), position - last_spoke[message.addressee]))

@@ -35,6 +35,7 @@ class Workers:
         self.pool: ProcessPoolExecutor | None = None
 
     def __enter__(self) -> "Workers":
+        _reuse_freed_memory()
         if self.count > 1:
             context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
             self.pool = ProcessPoolExecutor(self.count, context, _start, (self.shared,))
@@ -81,8 +82,8 @@ def _start(shared: Any) -> None:
     spare_pandas()
 
 
-def reuse_freed_memory() -> None:
-    """For a loop that makes arrays of megabytes, where a sixth of the time would go to asking for fresh pages.
+def _reuse_freed_memory() -> None:
+    """Workers make arrays of megabytes, and up to a sixth of their time would go to asking for fresh pages.
 
     Linux's allocator hands freed memory back to the system, until it has once seen a block this large freed.
     """

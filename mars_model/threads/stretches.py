@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from mars_corpus.support.workers import Workers, reuse_freed_memory
+from mars_corpus.support.workers import Workers
 from mars_model.chat.turns import Turn
 from mars_model.networks.links.answers import Odds
 from mars_model.networks.links.features import WINDOW
@@ -40,7 +40,6 @@ def _cut(remaining: Iterator[Turn], lead_in: int, live: bool) -> Iterator[Stretc
 
 def _odds(model: ThreadsModel, stretch: Stretch) -> tuple[Any, ...]:
     """By columns, since one array goes between processes far more quickly than thousands."""
-    reuse_freed_memory()
     with threadpool_limits(1):
         own = islice(model.odds(stretch.turns, stretch.live), stretch.start, stretch.start + STRETCH)
         links, *others = zip(*own, strict=True)
