@@ -65,6 +65,7 @@ def refusing_invalid(file: LogFile, what: str) -> Iterator[None]:
         yield
     except (ijson.JSONError, *MALFORMED) as error:
         cause = f"no {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
+        cause = cause.partition(" (byte ")[0]  # which counts from the record's start, and not from the file's
         raise MarsError(f"{file.path} is not a valid {what} ({cause}). Replace it, or move it away.") from None
 
 

@@ -86,6 +86,24 @@ def test_a_huge_message_is_refused(writer, length, limit, monkeypatch):
     assert f"over the limit of {limit}" in refuses("mars-corpus", "preview", with_flaw(writer, "x" * length))
 
 
+def test_a_huge_record_is_refused(monkeypatch):
+    monkeypatch.setattr(outlines, "MAX_WHOLE_BYTES", 2**20)
+    logs = with_flaw(formats.telegram, '", "unused": [' + "0, " * 2**20 + '0], "more": "')
+    assert "a record that is over the limit of 1 MiB" in refuses("mars-corpus", "preview", logs)
+
+
+@pytest.mark.parametrize("writer", [formats.telegram, formats.discord, formats.matrix])
+@pytest.mark.parametrize(
+    "damage",
+    [lambda text: text[:-9], lambda text: text + text, lambda text: text.replace(b"before", b'" "')],
+    ids=["cut short", "two in one file", "broken record"],
+)
+def test_a_broken_export_is_refused(writer, damage):
+    [path] = Path(with_flaw(writer, "")).rglob("*.json")
+    path.write_bytes(damage(path.read_bytes()))
+    assert "is not a valid" in refuses("mars-corpus", "preview", "logs")
+
+
 @pytest.mark.parametrize(
     "before",
     [
