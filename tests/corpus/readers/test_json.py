@@ -99,7 +99,7 @@ def test_a_huge_record_is_refused(monkeypatch):
     ids=["cut short", "two in one file", "broken record"],
 )
 def test_a_broken_export_is_refused(writer, damage):
-    [path] = Path(with_flaw(writer, "")).rglob("*.json")
+    [path] = [path for path in Path(with_flaw(writer, "")).rglob("*.json") if b"before" in path.read_bytes()]
     path.write_bytes(damage(path.read_bytes()))
     assert "is not a valid" in refuses("mars-corpus", "preview", "logs")
 
