@@ -10,6 +10,7 @@ import os
 import re
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 LINE = re.compile(r"^(\[.{5}\]|.{17} -) <?([^:>\n]+)[:>] (.*)", re.MULTILINE)
@@ -39,25 +40,30 @@ def products(_package, *arguments):
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     from mars_model.cli import main
 
-    if arguments[0].startswith("train"):
-        from torch.profiler import profile
+    spent = []
 
-        with profile() as profiled:
-            main(arguments, standalone_mode=False)
-        return sum(one.self_cpu_time_total for one in profiled.key_averages() if one.key in TORCH_PRODUCTS) / 1e6
-
-    from mars_model.networks.layers import Layers
-
-    spent, product = [], Layers.product
-
-    def timed(*given):
+    def timed(function, *given, **named):
         start = time.perf_counter()
-        result = product(*given)
+        result = function(*given, **named)
         spent.append(time.perf_counter() - start)
         return result
 
-    Layers.product = timed
-    main(arguments, standalone_mode=False)
+    if arguments[0].startswith("train"):
+        from torch.utils._python_dispatch import TorchDispatchMode
+
+        class Timing(TorchDispatchMode):  # torch's profiler takes minutes to sum so many small operations
+            def __torch_dispatch__(self, function, _types, given=(), named=None):
+                is_product = function.name() in TORCH_PRODUCTS
+                return (partial(timed, function) if is_product else function)(*given, **(named or {}))
+
+        with Timing():
+            main(arguments, standalone_mode=False)
+    else:
+        from mars_model.networks.layers import Layers
+
+        product = Layers.product
+        Layers.product = lambda *given: timed(product, *given)
+        main(arguments, standalone_mode=False)
     return sum(spent)
 
 
