@@ -15,7 +15,7 @@ from mars_corpus.readers.mending import mended, without_half_emoji
 
 MAX_DEPTH = 100
 MAX_VALUE_BYTES = 16 * 2**20  # room for the longest message with every character escaped
-MARKS_AT_ONCE = 200  # are parsed outside the arrays, since most readers want only the start of that
+MARKS_AT_ONCE = 200  # outside the arrays, where most readers stop after a few keys
 ITEMS = "items"  # the event that stands for all that an array holds
 QUOTING_ESCAPE = re.compile(rb'\\[\\"]')
 QUOTE, COMMA, OPEN, CLOSE = b'",[]'
