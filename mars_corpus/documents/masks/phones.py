@@ -16,11 +16,11 @@ PHONE_WORD = (
     r"|tlf|puhelin|携帯|전화|연락처|휴대폰|هاتف|جوال|تلفن|טלפון|फ़?ोन|मोबाइल|โทร"
     r"|(?:mi|meu|mio|mon) n[uú]m[eé]ro|(?:meine|mijn|mitt?) nummer|m[oó]j (?:numer|broj)|moja številka|moje číslo"
 )
+ANNOUNCEMENT = rf"(?<![a-z])(?:{PHONE_WORD})(?:s|e|o|nummer|ефон|те)?(?![a-z])[^\d\n<]{{0,16}}?(?<![a-z#.=-])"
 AFTER_PHONE_WORD = re.compile(
-    rf"(?<![a-z])(?:{PHONE_WORD})(?:s|e|o|nummer|ефон|те)?(?![a-z])[^\d\n<]{{0,16}}?(?<![a-z#.=-])"
-    rf"(?P<value>\(?\d(?:{SPACING}{{0,2}}\d){{8,14}})(?![\da-z:]|\.\d)",
-    re.IGNORECASE,
+    rf"{ANNOUNCEMENT}(?P<value>\(?\d(?:{SPACING}{{0,2}}\d){{8,14}})(?![\da-z:]|\.\d)", re.IGNORECASE
 )
+PHONE_WORD_BEFORE = re.compile(rf"{ANNOUNCEMENT}$", re.IGNORECASE)
 DATE_OR_VERSION = re.compile(r"(?:19|20)\d\d[-/.]\d\d[-/.]|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d\b|\d+\.\d\b|\d+\.\d+$")
 FEWEST_DIGITS = 10  # of a number that has the right length for its country but is not in use there
 
@@ -82,11 +82,16 @@ def _is_candidate(match: re.Match[str]) -> bool:
     """Whether the digits are enough for a phone number, and are not part of a link, an id or the like."""
     if len(match[0]) < SHORTEST or _count_digits(match[0]) < SHORTEST or OTHER_NUMBER.match(match[0]):
         return False
-    if match[0].isdigit() and not FEWEST_DIGITS <= len(match[0]) <= LONGEST:
+    if match[0].isdigit() and not FEWEST_DIGITS <= len(match[0]) <= LONGEST and not _is_short_and_announced(match):
         return False
     before = text_before(match, 30)
     is_in_link = IN_LINK.search(text_before(match, 300).rpartition(" ")[2])
     return not (is_in_link or PART_OF_A_WORD_BEFORE.search(before[-2:]) or NAMED_AS_OTHER.search(before))
+
+
+def _is_short_and_announced(match: re.Match[str]) -> bool:
+    """Some countries' numbers have only eight digits. Without gaps, those need a word for a phone before them."""
+    return len(match[0]) == SHORTEST and bool(PHONE_WORD_BEFORE.search(text_before(match, 40)))
 
 
 def _mask_national(match: re.Match[str], language: str) -> str:
@@ -96,6 +101,8 @@ def _mask_national(match: re.Match[str], language: str) -> str:
     groups = list(re.finditer(r"[(（]?\d+", match[0]))
     if PART_OF_A_WORD_AFTER.match(match.string, match.end()) or UNIT.match(match.string, match.end()):
         groups.pop()
+    if groups and _is_short_and_announced(match):
+        return "<phone>" if _is_in_use(match[0], language) else match[0]
     pieces: list[str] = []
     done = 0
     while count := _groups_in_number(groups, language):
@@ -135,6 +142,16 @@ def _is_national(written: str, language: str) -> bool:
     return any(_is_written_as_in(region, groups) for region in regions)
 
 
+def _is_in_use(digits: str, language: str) -> bool:
+    """In the language's likeliest country."""
+    import phonenumbers
+
+    try:
+        return any(phonenumbers.is_valid_number(phonenumbers.parse(digits, one)) for one in regions_of(language)[:1])
+    except phonenumbers.NumberParseException:
+        return False
+
+
 def _is_written_as_in(region: str, groups: list[str]) -> bool:
     """A trunk prefix, such as a first 0, marks a phone number. Without one, its grouping or a mobile's range must."""
     import phonenumbers
@@ -162,7 +179,8 @@ def _is_written_as_in(region: str, groups: list[str]) -> bool:
         return is_mobile and len(digits) >= FEWEST_DIGITS
     ends_in_pairs = len(groups) > 3 and len(groups[-2]) == len(groups[-1]) == 2
     is_near_usual = ends_in_pairs or (starts_as_usual and (has_prefix or is_mobile))
-    return is_in_use and (groups == usual or (len(digits) > SHORTEST and is_near_usual))
+    is_usual = groups == usual or (is_mobile and list(map(len, groups)) == [3, 2, 3])  # as in Norway
+    return is_in_use and (is_usual or (len(digits) > SHORTEST and is_near_usual))
 
 
 def _mask_international(match: re.Match[str]) -> str:
