@@ -32,9 +32,10 @@ def assemble(logs: Iterable[Log], irc: bool, min_addressed: int, dropped: Counte
     if shown:
         messages = [renamed(message, shown) for message in messages]
     by_id = {message.origin.id: message for message in reversed(messages) if message.origin.id}
-    messages = without_empty([_with_reply_author(message, by_id) for message in messages], dropped)
+    linked = ([_with_reply_author(one, by_id) for one in day] for _, day in groupby(messages, attrgetter("day")))
+    spoken = (without_empty(day, dropped) for day in linked)
 
-    for own in _enough_days(messages, aliases, irc, min_addressed):
+    for own in _enough_days(filter(None, spoken), aliases, irc, min_addressed):
         own_logs = [log for day in dict.fromkeys([message.day for message in own]) for log in by_day[day or ""]]
         present = {shown[account]: account for log in own_logs for account in log.accounts}
         yield Document(
@@ -99,12 +100,11 @@ def _with_reply_author(message: Message, by_id: Mapping[str, Message]) -> Messag
 
 
 def _enough_days(
-    messages: Sequence[Message], aliases: Mapping[str, Sequence[str]], irc: bool, min_addressed: int
+    days: Iterable[list[Message]], aliases: Mapping[str, Sequence[str]], irc: bool, min_addressed: int
 ) -> Iterator[list[Message]]:
     own: list[Message] = []
     roster, missing = Roster(aliases=aliases), min_addressed
-    for _, group in groupby(messages, attrgetter("day")):
-        day = list(group)
+    for day in days:
         own += day
         roster.add(dict.fromkeys([message.speaker for message in day]))
         missing -= count_addressed(day, roster, irc, missing)

@@ -25,9 +25,10 @@ from mars_corpus.pipeline.inventory import Counts, DocumentSummary, Outcome
 from mars_corpus.pipeline.job import Job
 from mars_corpus.readers import reader_named
 from mars_corpus.release.schema import MIXED
-from mars_corpus.samples.drawing import Chat, Sampled, draw_samples
+from mars_corpus.samples.drawing import AT_ONCE, Chat, Sampled, draw_samples
 from mars_corpus.samples.shards import ScratchRow, corpus_table, documents_in, gather, set_aside
 from mars_corpus.samples.splits import own_split
+from mars_corpus.support.batches import batches
 from mars_corpus.support.files import digest_of
 
 IN_DROPPED_DOCUMENT = "in a dropped document"
@@ -56,15 +57,19 @@ def documents_of(job: Job, stretch: Stretch, dropped: Counter[str], addresses: b
 
 
 def sample_stretches(job: Job, stretches: Sequence[Stretch]) -> tuple[Outcome, list[ScratchRow]]:
-    outcome = Outcome()
-    admitted: list[Admitted] = []
-    for stretch in stretches:
-        source = source_for(stretch.channel.format, job.options.source)
-        judge = Judge(job, source, outcome, job.options.languages, stretch.channel.given_split, stretch.is_public)
-        for document in documents_of(job, stretch, outcome.dropped_lines):
-            admitted += judge.admit(document)
-    name = digest_of([str(stretches[0].pieces[0])])
-    return outcome, sample(admitted, job.options, job.scratch / f"{name}.arrow")
+    """A few documents at a time go through all the steps, while their messages are in the processor's cache."""
+    outcome, rows, name = Outcome(), [], digest_of([str(stretches[0].pieces[0])])
+    admitted = (one for stretch in stretches for one in _admitted_of(job, stretch, outcome))
+    for number, some in enumerate(batches(admitted, lambda one: len(one.chat.document), AT_ONCE)):
+        rows += sample(some, job.options, job.scratch / f"{name}-{number}.arrow")
+    return outcome, rows
+
+
+def _admitted_of(job: Job, stretch: Stretch, outcome: Outcome) -> Iterator[Admitted]:
+    source = source_for(stretch.channel.format, job.options.source)
+    judge = Judge(job, source, outcome, job.options.languages, stretch.channel.given_split, stretch.is_public)
+    for document in documents_of(job, stretch, outcome.dropped_lines):
+        yield from judge.admit(document)
 
 
 def sample(admitted: Sequence[Admitted], options: BuildOptions, path: Path) -> list[ScratchRow]:

@@ -10,7 +10,6 @@ from msgspec import structs
 from mars_corpus.messages import Message
 
 SPLITS = ("train", "validation", "test")
-AT_ONCE = 1_000  # messages, which stay in the processor's cache from one column to the next
 SIZES = (2, 10)  # of the sets of candidate responses
 CORPUS_SUFFIX = "-corpus"
 MIXED = "mixed"  # the config of documents in two languages, which is used only where it is asked for
@@ -58,12 +57,8 @@ def text_key(text: str) -> str:
 
 
 def to_arrow(messages: Sequence[Message]) -> pa.StructArray:
-    """Of one or more."""
-    parts = []
-    for some in (messages[start : start + AT_ONCE] for start in range(0, len(messages), AT_ONCE)):
-        columns = [pa.array(list(map(attrgetter(field.name), some)), field.type) for field in STORED_MESSAGE]
-        parts.append(pa.StructArray.from_arrays(columns, fields=STORED_MESSAGE))
-    return pa.concat_arrays(parts)
+    columns = [pa.array(list(map(attrgetter(field.name), messages)), field.type) for field in STORED_MESSAGE]
+    return pa.StructArray.from_arrays(columns, fields=STORED_MESSAGE)
 
 
 def from_arrow(array: pa.StructArray) -> list[Message]:

@@ -17,7 +17,7 @@ from mars_corpus.support.characters import CharacterTable
 from mars_corpus.support.files import digest_of
 
 FALSE_RESPONSES = 9
-AT_ONCE = 4_000  # messages
+AT_ONCE = 2_000  # messages
 # Texts with one `text_key` have one sum of these, and most other texts differ in it.
 KEY_WEIGHTS = CharacterTable(lambda character: sum(hash(letter) % 2**29 for letter in text_key(character)))
 

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import compress, islice, product, zip_longest
+from itertools import islice, product, zip_longest
 from typing import NamedTuple
 
 from mars_corpus.errors import MarsError
@@ -89,16 +89,18 @@ def _table(file: LogFile, layout: CsvLayout) -> Table:
     }
 
     def is_header(record: list[str]) -> bool:
-        return layout.has_header and record[0].strip() == header[0] and list(map(str.strip, record[:width])) == header
+        return layout.has_header and list(map(str.strip, record[:width])) == header
 
     def rows_of(lines: Sequence[int], records: Sequence[list[str]]) -> Rows:
-        kept = [not is_header(record) for record in records]
-        records = list(compress(records, kept))
-        cells = {role: [record[place] for record in records] for role, place in places}
+        columns = list(zip(*records, strict=False))  # a row may end with more blank cells
+        cells = {role: list(columns[place]) for role, place in places}
         if access:
             marks = ({heading: record[place] for heading, place in access.items()} for record in records)
             cells[PRIVATE] = private_column(marks)
-        return Rows(list(compress(lines, kept)), cells, kept.count(False))
+        if header[0] not in map(str.strip, columns[0]):
+            return Rows(lines, cells)
+        kept = [not is_header(record) for record in records]
+        return Rows(lines, cells).only(kept)._replace(headers=kept.count(False))
 
     return Table(partial(_records, file, layout), rows_of)
 
