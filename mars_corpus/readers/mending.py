@@ -7,8 +7,10 @@ import msgspec
 
 HALF_EMOJI = re.compile(rb"\\(?i:\\|ud[89ab]\w\w\\ud[c-f]\w\w|(?P<half>ud[89a-f]\w\w))")
 ODD_IN_STRING = re.compile(rb"\\(?:\\|x(?P<byte>[0-9a-fA-F]{2}))|(?P<control>[\x00-\x1f])")
-STRING_OR_ODD_NUMBER = re.compile(
-    rb'(?P<string>"(?:[^"\\]++|\\.)*+"?)|(?<![\d.eE+-])(?P<long>-?\d{19,}+)(?![.eE])|NaN|-?Infinity', re.DOTALL
+PARTS = re.compile(
+    rb'(?P<sound>(?:"[^"\\\x00-\x1f]*+"|[\s{}\[\],:]|\d{1,18}+(?=[\s}\],]))++)'  # which saves a call for each string
+    rb'|(?P<string>"(?:[^"\\]++|\\.)*+"?)|(?<![\d.eE+-])(?P<long>-?\d{19,}+)(?![.eE])|NaN|-?Infinity',
+    re.DOTALL,
 )
 DECODER = msgspec.json.Decoder()
 
@@ -23,7 +25,7 @@ def decoded(text: bytes) -> Any:
 
 def mended(text: bytes) -> bytes:
     """Of text that starts outside a string. Control characters get escapes, a huge integer quotes, and NaN is null."""
-    return STRING_OR_ODD_NUMBER.sub(_mended_value, text)
+    return PARTS.sub(_mended_part, text)
 
 
 def without_half_emoji(text: bytes) -> tuple[bytes, int]:
@@ -33,7 +35,9 @@ def without_half_emoji(text: bytes) -> tuple[bytes, int]:
     return text, halves
 
 
-def _mended_value(match: re.Match[bytes]) -> bytes:
+def _mended_part(match: re.Match[bytes]) -> bytes:
+    if match["sound"]:
+        return match[0]
     if match["string"]:
         return ODD_IN_STRING.sub(_escaped, match[0])
     if not (number := match["long"]):

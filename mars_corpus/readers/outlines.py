@@ -101,12 +101,13 @@ def _slices(text: bytes, starts: list[int], stops: list[int]) -> list[bytes]:
 
 def _blocks(file: LogFile, texts: Iterable[str]) -> Iterator[_Block]:
     """What follows the last mark of each waits for the next."""
-    rest, depth, level, halves = b"", 0, 0, 0
-    for text in (text.encode() for text in texts):
-        text = rest + text
-        places, marks = _marks_in(text)
+    rest = plain = b""  # in `plain`, every quote opens or closes a string
+    depth = level = halves = 0
+    for new in (text.encode() for text in texts):
+        text, plain = rest + new, QUOTING_ESCAPE.sub(b"__", plain + new)
+        places, marks = _marks_in(plain)
         end = places[-1] + 1 if len(places) else 0
-        text, rest = text[:end], text[end:]
+        text, rest, plain = text[:end], text[end:], plain[end:]
         _check_size(file, "a value", len(rest), MAX_VALUE_BYTES)
         if not text:
             continue
@@ -120,9 +121,9 @@ def _blocks(file: LogFile, texts: Iterable[str]) -> Iterator[_Block]:
     yield _Block(rest, *np.zeros((4, 0), int))
 
 
-def _marks_in(text: bytes) -> tuple[np.ndarray, np.ndarray]:
+def _marks_in(plain: bytes) -> tuple[np.ndarray, np.ndarray]:
     """Their places, and their bytes."""
-    codes = np.frombuffer(QUOTING_ESCAPE.sub(b"__", text), np.uint8)
+    codes = np.frombuffer(plain, np.uint8)
     as_curly = codes | CURLY
     places = np.flatnonzero(
         (codes == QUOTE) | (codes == COMMA) | (as_curly == OPEN | CURLY) | (as_curly == CLOSE | CURLY)
