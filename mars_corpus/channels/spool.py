@@ -40,12 +40,13 @@ def _plain(value: Any) -> Any:
 
 
 def read_logs(channel: str, pieces: Sequence[Piece]) -> Iterator[Log]:
-    """In the order of their spool files."""
+    """In the order of their spool files. Each message gets its log's day and file."""
     for path, group in groupby(sorted(pieces, key=lambda piece: piece[1:]), lambda piece: piece.path):
         with path.open("rb") as spool:
             for piece in group:
                 spool.seek(piece.start)
                 messages, bystanders, accounts = DECODER.decode(spool.read(piece.size))
                 for message in messages:  # they are new, so no one else holds them
+                    structs.force_setattr(message, "day", piece.day)
                     structs.force_setattr(message.origin, "file", piece.file)
                 yield Log(channel, piece.day, messages, bystanders=bystanders, accounts=accounts)

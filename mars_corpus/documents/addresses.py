@@ -107,7 +107,7 @@ TITLE_OPENINGS = frozenset(map(_opening, honorifics.TITLES))
 
 def _claim(owners: dict[str, str | None], name: str, speaker: str) -> None:
     owner = owners.setdefault(name, speaker)
-    if owner is not speaker and owner and owner.lower() != speaker.lower():
+    if owner and owner.lower() != speaker.lower():
         owners[name] = None
 
 
@@ -136,22 +136,21 @@ def irc_address(message: Message, roster: Roster) -> Message:
 def platform_address(message: Message, roster: Roster) -> Message:
     """A recorded addressee comes first, then a name at the start, then a reply link, then the one person mentioned."""
     text, mentions = message.text, mentions_in(message, roster)
+    if not (mentions or message.origin.reply_author):
+        return message
+    mentions = [mention for mention in mentions if mention.person != message.speaker]
+    first = mentions[0] if mentions else None
+    opens_a_list = first is not None and first.start == 0 and bool(ANOTHER_FOLLOWS.match(text, first.end))
+    mentioned = {mention.person for mention in mentions}
     replied_to = message.origin.reply_author if message.origin.reply_author != message.speaker else None
-    if mentions:
-        mentions = [mention for mention in mentions if mention.person != message.speaker]
-    if not mentions:
-        is_reply = replied_to and text and not message.addressee
-        return structs.replace(message, addressee=replied_to) if is_reply else message
 
-    first, mentioned = mentions[0], {mention.person for mention in mentions}
-    opens_a_list = first.start == 0 and ANOTHER_FOLLOWS.match(text, first.end)
     if message.addressee:
         addressee = message.addressee
-    elif first.start == 0 and not opens_a_list:
+    elif first and first.start == 0 and not opens_a_list:
         addressee = first.person
     elif replied_to:
         addressee = replied_to
-    elif len(mentioned) == 1 and not _has_unknown_company(text, mentions):
+    elif first and len(mentioned) == 1 and not _has_unknown_company(text, mentions):
         addressee = first.person
     else:
         return message

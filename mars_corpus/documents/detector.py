@@ -96,7 +96,8 @@ def _among(languages: tuple[str, ...]) -> tuple[np.ndarray | slice, np.ndarray]:
 def _trial(likelihoods: np.ndarray, draws: "_Draws") -> np.ndarray:
     """With the smoothing, one draw is never certain. The belief is checked after every five more."""
     smoothing = np.float64(Detector.ALPHA_DEFAULT + draws.gauss(0, 1) * Detector.ALPHA_WIDTH) / Detector.BASE_FREQ
-    belief = likelihoods[draws.one()] + smoothing
+    belief = likelihoods[draws.peek(1)[0]] + smoothing
+    draws.skip(1)
     for _ in range(Detector.ITERATION_LIMIT // DRAWS_AT_ONCE):
         drawn = likelihoods.take(draws.peek(DRAWS_AT_ONCE), 0) + smoothing
         drawn[0] *= belief
@@ -129,12 +130,6 @@ class _Draws(random.Random):
         high, low = _stream()[self._used : self._used + 2].tolist()
         self._used += 2
         return ((high >> 5) * 2**26 + (low >> 6)) / 2**53
-
-    def one(self) -> int:
-        while (choice := self._choices.item(self._used)) >= len(self._rows):
-            self._used += 1
-        self._used += 1
-        return self._rows.item(choice)
 
     def peek(self, count: int) -> np.ndarray:
         choices = self._choices[self._used : self._used + WORDS_AT_ONCE]

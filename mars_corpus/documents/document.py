@@ -102,7 +102,7 @@ def renamed(message: Message, new: Mapping[str, str]) -> Message:
 
 
 def clean_log(log: Log, source: Source, dropped: Counter[str]) -> Log:
-    """With bridges unwrapped, clean texts and names, and each message's day and `bot`. Empty texts stay for now."""
+    """With bridges unwrapped, clean texts and names, and each message's `bot`. Empty texts stay for now."""
     messages, speakers = log.messages, {message.speaker for message in log.messages}
     if bridges := set(filter(source.is_bridge, speakers)):
         messages = [_unwrapped(message) if message.speaker in bridges else message for message in messages]
@@ -118,11 +118,11 @@ def clean_log(log: Log, source: Source, dropped: Counter[str]) -> Log:
     cleaned = []
     for message in messages:
         text = clean(message.text)
-        if text is message.text and message.day == log.day and not message.addressee and message.speaker not in unusual:
+        if text is message.text and not message.addressee and message.speaker not in unusual:
             cleaned.append(message)
         elif speaker := names[message.speaker]:
             addressee, bot = clean(message.addressee or "") or None, message.bot or message.speaker in bots
-            message = structs.replace(message, speaker=speaker, text=text, addressee=addressee, day=log.day, bot=bot)
+            message = structs.replace(message, speaker=speaker, text=text, addressee=addressee, bot=bot)
             cleaned.append(message)
         else:
             dropped["no speaker"] += 1

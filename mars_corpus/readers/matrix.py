@@ -18,7 +18,7 @@ from mars_corpus.readers.times import TimeColumn
 
 PILL = re.compile(r"""<a href=["']https://matrix\.to/#/((?:@|%40)[^"'?]+)[^>]*+>([^<]*+)</a>""")
 QUOTED_REPLY = re.compile(r"\A> (?:\* )?<(@[^>\s]+)>[^\n]*+\n(?:>[^\n]*+\n)*+\n?")
-OF_THE_ROOM = re.compile(rb"m\.room\.(?:join_rules|encryption|member)")
+OF_THE_ROOM = re.compile(rb"m\.room\.(?:join_rules|encryption|member)")  # every kind that `_Room.note` reads
 NOT_SPOKEN = {"m.emote": "action", "m.bad.encrypted": "could not be decrypted"}
 MEDIA = {"m.image", "m.video", "m.audio", "m.file"}
 REMEMBERED_SENDERS = 50_000
@@ -142,8 +142,7 @@ def _message(number: int, time: datetime, event: Event, senders: Mapping[str, st
 
     event_id, reply_author = event.get("event_id"), replied_to and account(replied_to)
     origin = Origin(instant_of(time), event_id and str(event_id), reply_id and str(reply_id), reply_author, mentions)
-    is_bot = content["msgtype"] == "m.notice"
-    return Message(number, clock_of(time), speaker, text, day=log.day, bot=is_bot, origin=origin)
+    return Message(number, clock_of(time), speaker, text, bot=content["msgtype"] == "m.notice", origin=origin)
 
 
 MATRIX = Reader("matrix", lambda file: "room_name" in exports.top_keys(file), read)

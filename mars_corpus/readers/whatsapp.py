@@ -53,7 +53,7 @@ def read(file: LogFile) -> Iterator[Log]:
             except ValueError as error:
                 raise MarsError(f"{file.path}, line {entry.line}: {entry.stamp!r} {error}.") from None
             log = days.log(chat, day_of(time))
-            log.messages.append(Message(entry.line, clock_of(time), _account(entry.speaker, log), text, day=log.day))
+            log.messages.append(Message(entry.line, clock_of(time), _account(entry.speaker, log), text))
         yield from days.full()
     yield from days.rest()
 

@@ -54,8 +54,9 @@ def logs_of(posts: Sequence[Post], place: Place) -> Iterator[Log]:
             thread=place.thread,
         )
         is_bot = post.author.bot_id is not None and post.author.bot_id not in relays
-        clock, speaker = clock_of(post.time), post.author.account
-        log.messages.append(Message(post.number, clock, speaker, post.text, day=log.day, bot=is_bot, origin=origin))
+        log.messages.append(
+            Message(post.number, clock_of(post.time), post.author.account, post.text, bot=is_bot, origin=origin)
+        )
     return days.rest()
 
 

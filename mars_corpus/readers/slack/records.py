@@ -31,11 +31,12 @@ def logs_of(file: LogFile, records: Iterable[Record], channel: Log, users: Mappi
 
 
 def names_of(user: Record) -> list[str]:
-    return exports.names_of(*_name_fields(user, user.get("profile") or {}))
+    return exports.names_of(*_name_fields(user))
 
 
-def _name_fields(user: Record, profile: Record) -> tuple[Any, ...]:
+def _name_fields(user: Record) -> tuple[Any, ...]:
     """First the name that others see. The handle comes last, since Slack makes it from an e-mail address."""
+    profile = user.get("profile") or {}
     return profile.get("display_name"), profile.get("real_name"), user.get("real_name"), user.get("name")
 
 
@@ -77,9 +78,8 @@ def _why_no_message(record: Record) -> str | None:
 
 def _message(number: int, record: Record, answers_opener: bool, users: Mapping[str, Record], log: Log) -> Message:
     def account(user: str, profile: Record | None = None, other_name: str | None = None) -> str:
-        key, entry = f"slack:{user}", users.get(user, {})
-        listed = _name_fields(entry, entry.get("profile") or {})
-        attached = _name_fields(profile, profile) if profile else ()
+        key = f"slack:{user}"
+        listed, attached = _name_fields(users.get(user, {})), _name_fields({**(profile or {}), "profile": profile})
         names = exports.names_of(*listed, *attached, *log.accounts.get(key, ()), other_name)
         log.accounts[key] = [name for name in names if name != user] or [user]
         return key
@@ -108,4 +108,4 @@ def _message(number: int, record: Record, answers_opener: bool, users: Mapping[s
     reply_author = None if answers_opener and not mentions else ""
     instant = float(record["ts"])
     origin = Origin(instant, str(record["ts"]), thread and str(thread), reply_author, mentions or None)
-    return Message(number, clock_of(time_of(instant)), speaker, text, day=log.day, bot=is_bot, origin=origin)
+    return Message(number, clock_of(time_of(instant)), speaker, text, bot=is_bot, origin=origin)

@@ -137,7 +137,17 @@ def _logs_of_rows(file: LogFile, rows: Rows, times: list[datetime], default: Log
     speakers = [f"{platform}:{account}" if account else name for name, account in zip(names, accounts, strict=True)]
     addressees = _each(_addressee, rows.column("addressee"))
     origins = map(Origin, instants, map(_reference, rows.column("id")), map(_reference, rows.column("reply_to")))
-    fields = rows.lines, clocks, speakers, rows.cells["text"], addressees, repeat(None), days, repeat(False), origins
+    fields = (
+        rows.lines,
+        clocks,
+        speakers,
+        rows.cells["text"],
+        addressees,
+        repeat(None),
+        repeat(None),
+        repeat(False),
+        origins,
+    )
     messages = list(map(Message, *fields))
 
     channels = [name or default.channel for name in _each(str.strip, rows.column("channel"))]

@@ -89,7 +89,7 @@ def _add_message(record: Record, time: datetime, reply_id: str | None, log: Log)
     # Ids grow with time, and local times can run backwards when the clocks change.
     number = int(record["id"])
     origin = Origin(float(number), str(number), reply_id, None, mentions or None)
-    log.messages.append(Message(number, clock_of(time), speaker, exports.text_of(text), day=log.day, origin=origin))
+    log.messages.append(Message(number, clock_of(time), speaker, exports.text_of(text), origin=origin))
     log.accounts[speaker] = [str(record.get("from") or "Deleted Account")]
     for name, account in mentions:
         log.accounts.setdefault(account, [name])

@@ -31,13 +31,15 @@ class Topics:
         self._is_forum = any(link.title is not None for link in sample) or self._shows_old_openers(sample)
         self._titles: dict[int, str] = {}  # by the opener's id
         self._openers: dict[int, int] = {}  # by the id of any message in a topic
-        self.has_any = self._is_forum
+
+    @property
+    def has_any(self) -> bool:
+        return self._is_forum or bool(self._openers)
 
     def add(self, link: Link) -> None:
         """Each message of the chat, oldest first. Until it `has_any` topic, only one that opens a topic matters."""
         if link.title is not None:
             self._titles[link.id], self._openers[link.id] = link.title, link.id
-            self.has_any = True
         elif link.reply_id in self._openers:
             self._openers[link.id] = self._openers[link.reply_id]
         elif self._is_forum and link.reply_id and self._is_old(link.reply_id):
