@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from mars_corpus.support.workers import Workers
 from mars_model.chat.turns import Turn
 from mars_model.networks.links.answers import Odds
+from mars_model.networks.links.distant import REACH
 from mars_model.networks.links.features import WINDOW
 from mars_model.networks.links.model import AT_ONCE, ThreadsModel
 
@@ -25,7 +26,7 @@ class Stretch(NamedTuple):
 
 def odds_of_chats(pool: Workers, chats: Iterable[Iterable[Turn]], live: bool) -> Iterator[Odds]:
     """For each turn in order, what `ThreadsModel.odds` gives. The pool's workers share the model."""
-    lead_in = ceil(pool.shared.config.scorings * WINDOW / AT_ONCE) * AT_ONCE
+    lead_in = ceil(max(pool.shared.config.scorings * WINDOW, REACH) / AT_ONCE) * AT_ONCE
     stretches = (stretch for turns in chats for stretch in _cut(iter(turns), lead_in, live))
     for columns in pool.map(_odds, stretches):
         yield from map(Odds, *columns)

@@ -23,6 +23,7 @@ from mars_model.networks.links.network import Config
 from mars_model.networks.links.wording import WEIGHTS
 from mars_model.store import THREADS, StoredModel, weights_digest
 from mars_model.store.documents import TrainingDocuments
+from mars_model.threads.distant import fitted_distant
 from mars_model.threads.labels import LabelledChat
 from mars_model.threads.scoring import answers_to_earlier_speakers, read_chats, true_links
 from mars_model.threads.sources import is_release, read_labelled
@@ -79,6 +80,9 @@ def train_threads(
         if start and WEIGHTS in start.weights:
             weights[WEIGHTS] = start.weights[WEIGHTS]
         weights |= fitted_wording(ThreadsModel(config, weights), train)
+        if network.config.hindsight:
+            earlier_distant = start.config.get("distant", {}) if start else {}
+            config["distant"] = fitted_distant(ThreadsModel(config, weights), earlier_distant, train, held_out)
         documents = (start.documents if start else TrainingDocuments()).adding(chat.hashes for chat in train)
         StoredModel(THREADS, config, weights, history, documents).save(out)
     return out

@@ -1,7 +1,8 @@
 """From the probabilities of a message's links to its answer: one link, one thread and one addressee."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from math import exp
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ class Odds(NamedTuple):
     links: np.ndarray  # the probability of starting a thread, then of replying to each message, the latest first
     redirections: dict[str | None, float]  # of being for a person, or the room, whatever it replies to
     leaning: float = 0  # is added to the log odds of being for the bot
+    distant: Sequence[tuple[int, float]] = ()  # the steps back and probability of each link beyond the window
 
 
 class Answer(NamedTuple):
@@ -52,7 +54,7 @@ class Answers:
     def add(self, turn: Turn, odds: Odds) -> Answer:
         answer = self._earlier[self.count] = self.peek(turn, odds)
         self._earlier.pop(self.count - REMEMBERED, None)
-        if distant := self._earlier.get(self.count - WINDOW):  # only a recorded reply can reach it now
+        if distant := self._earlier.get(self.count - WINDOW):  # few replies reach it now
             self._earlier[self.count - WINDOW] = _settled(distant.speaker, distant.thread, distant.addressee)
         self._threads += answer.thread == self._threads
         self.count += 1
@@ -60,7 +62,8 @@ class Answers:
 
     def peek(self, turn: Turn, odds: Odds) -> Answer:
         """The answer if this turn came next. It is the likeliest link into the likeliest thread, a new one included."""
-        links = {self.count - back: share for back, share in enumerate(odds.links.tolist()) if share > NEGLIGIBLE}
+        choices = chain(enumerate(odds.links.tolist()), odds.distant)
+        links = {self.count - back: share for back, share in choices if share > NEGLIGIBLE}
         if turn.reply_to is not None:
             links = {turn.reply_to: 1.0}
         elif turn.in_thread_of in self._earlier:

@@ -1,7 +1,8 @@
 """A trained threads model, and reading a chat with it."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,11 @@ import numpy as np
 from mars_model.chat.turns import Turn
 from mars_model.networks.layers import Layers
 from mars_model.networks.links.answers import Odds
+from mars_model.networks.links.distant import REACH, DistantChoices, distant_choices, with_distant_links
 from mars_model.networks.links.features import PADDING, WINDOW, Window
 from mars_model.networks.links.hindsight import with_hindsight
 from mars_model.networks.links.lexicon import Lexicon
-from mars_model.networks.links.messages import describe
+from mars_model.networks.links.messages import Described, describe
 from mars_model.networks.links.network import Config, Memory, Reading, fill_calls, message_vectors, no_links, read_turns
 from mars_model.networks.links.wording import Wording
 
@@ -22,6 +24,7 @@ AT_ONCE = 64  # messages
 class ThreadsModel:
     def __init__(self, config: Mapping[str, Any], weights: Mapping[str, np.ndarray]) -> None:
         self.config, self.temperature = Config(**config["architecture"]), config.get("temperature", 1.0)
+        self.distant: dict[str, float] = config.get("distant", {})  # the weights of distant.py
         self.lexicon = Lexicon(weights)
         self.wording = Wording(weights, self.lexicon.pieces)
         self.layers = Layers.of({name: one for name, one in weights.items() if name not in self.lexicon.arrays})
@@ -31,17 +34,23 @@ class ThreadsModel:
 
     def odds(self, turns: Iterable[Turn], live: bool = True) -> Iterator[Odds]:
         """Of a whole chat. Unless it is read `live`, each message is judged with the next ones in view."""
-        reader, remaining = LinkReader(self), iter(turns)
-        parts = map(reader.read, iter(lambda: list(islice(remaining, AT_ONCE)), []))
         if live or not self.config.hindsight:
-            yield from (odds for part in parts for odds in self.odds_in(part, part.logits))
-            return
-        part = next(parts, None)
-        while part:
-            following = next(parts, None)
+            return (odds for part in self._parts(turns) for odds in self.odds_in(part, part.logits))
+        return (with_distant_links(self.distant, odds, choices) for odds, choices in self.in_hindsight(turns))
+
+    def in_hindsight(self, turns: Iterable[Turn]) -> Iterator[tuple[Odds, DistantChoices]]:
+        """For each turn, the network's odds and the choices beyond its window."""
+        earlier: deque[Described] = deque(maxlen=REACH)
+        for part, following in pairwise(chain(self._parts(turns), [None])):
+            assert part
             logits = with_hindsight(self.layers["hindsight"], self.config, part, following)
-            yield from self.odds_in(part, logits)
-            part = following
+            for message, odds in zip(part.messages, self.odds_in(part, logits), strict=True):
+                yield odds, distant_choices(message, odds, earlier)
+                earlier.appendleft(message)
+
+    def _parts(self, turns: Iterable[Turn]) -> Iterator[Reading]:
+        remaining = iter(turns)
+        return map(LinkReader(self).read, iter(lambda: list(islice(remaining, AT_ONCE)), []))
 
     def odds_in(self, reading: Reading, logits: np.ndarray) -> list[Odds]:
         links = self.layers.softmax(logits.astype(float) / self.temperature)

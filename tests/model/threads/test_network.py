@@ -30,7 +30,8 @@ def model(threader):
 
 
 def links(odds):
-    return np.array([one.links for one in odds])
+    """The network's, before any distant links took their share of starting a thread."""
+    return np.array([[one.links[0] + sum(dict(one.distant).values()), *one.links[1:]] for one in odds])
 
 
 @pytest.mark.parametrize("bot", [None, "bob"])

@@ -31,6 +31,7 @@ def test_cutting_chats_changes_no_odds(monkeypatch, live):
     cut = list(stretches.odds_of_chats(Workers(1, sent), chats, live))
     whole = [odds for chat in chats for odds in model.odds(chat, live)]
     np.testing.assert_allclose([odds.links for odds in cut], [odds.links for odds in whole], atol=1e-6)
+    assert [dict(odds.distant) for odds in cut] == [pytest.approx(dict(odds.distant), abs=1e-6) for odds in whole]
 
 
 def test_workers_change_no_answer(monkeypatch):
