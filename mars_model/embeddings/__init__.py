@@ -7,7 +7,7 @@ from typing import Any
 from mars_corpus.errors import MarsError
 from mars_corpus.support.files import is_hub_name
 from mars_model.embeddings.files import FileVectors
-from mars_model.embeddings.static import StaticVectors
+from mars_model.embeddings.static import package_vectors
 from mars_model.embeddings.vectors import Embeddings, Vectors
 from mars_model.extras import require_torch
 from mars_model.store import VECTORS
@@ -29,7 +29,7 @@ def open_vectors(names: Sequence[str], layer: str, device: str) -> Vectors:
 def reopen_embeddings(config: Mapping[str, Any], run: Path, device: str) -> Any:
     """From what a run recorded of them."""
     if "static" in config:
-        return StaticVectors(config["static"])
+        return package_vectors(config["static"])
     if "files" in config:
         return FileVectors(run / VECTORS, config["files"])
     return _from_encoder(config["encoder"], config["layer"], device, config["revision"]) if config else Embeddings()

@@ -1,6 +1,7 @@
 """The package's own vectors of word pieces, in some 50 languages. builder_scripts/distil_vectors.py makes them."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -52,3 +53,9 @@ class StaticVectors(Vectors):
 
     def config(self) -> dict[str, Any]:
         return {"static": self.digest}
+
+
+@cache
+def package_vectors(digest: str) -> StaticVectors:
+    """For all the models that were trained on those with this digest."""
+    return StaticVectors(digest)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby, starmap
+from itertools import groupby, pairwise, starmap
 
 import numpy as np
 
@@ -72,6 +72,13 @@ class LabelledChat:
     @property
     def has_labels(self) -> bool:
         return self.is_annotated or any(turn.addressee for turn in self.turns)
+
+    def exchanges(self) -> list[tuple[Turn, Turn]]:
+        """Each recorded reply to someone else, after its parent. Without any, the turns that follow each other."""
+        recorded = [(self.turns[turn.reply_to], turn) for turn in self.turns if turn.reply_to is not None]
+        return [
+            (first, second) for first, second in recorded or pairwise(self.turns) if first.speaker != second.speaker
+        ]
 
     def bare(self, at: int) -> Turn:
         """Without what the platform recorded of it or, where it recorded nothing, without its typed address."""

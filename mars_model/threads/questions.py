@@ -93,10 +93,10 @@ class QuestionModel:
 
 @cache
 def package_model() -> QuestionModel:
-    from mars_model.embeddings.static import StaticVectors  # which is slow to import, and `threads --out` needs none
+    from mars_model.embeddings.static import package_vectors  # slow to import, and `threads --out` needs none
 
     try:
         weights, metadata = read_arrays(SHIPPED / "questions" / WEIGHTS)
     except ValueError as error:
         raise MarsError(f"The package's model of questions is damaged: {error}. Install M-ARS again.") from None
-    return QuestionModel(weights, StaticVectors(metadata["vectors"]))
+    return QuestionModel(weights, package_vectors(metadata["vectors"]))

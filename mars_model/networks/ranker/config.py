@@ -15,7 +15,7 @@ class RankingConfig:
     meaning_dropout: float = 0.2
     message_dropout: float = 0.3  # of a message's whole text, by which its addressee would be learnt by heart
     rare: float = 9.5  # an n-gram above this IDF gets no learnt vector
-    topic_weight: float = 24  # of a response's meaning in a short chat; see topic.py
+    topic_weight: float = 24  # of a response's subject in a short chat; see topic.py
     # Each of these can be turned off, to measure what it contributes.
     addresses: bool = True  # who addressed or named whom in the context
     overlap: bool = True  # words, letters and typing shapes that a response shares with a message

@@ -82,7 +82,9 @@ def rank(
         _network(layers[f"networks.{number}"], one, inputs, gathered, meaning, cosines, attend)
         for number, one in enumerate(configs)
     ]
-    topic = 0 if layers.training else config.topic_weight * topic_scores(layers, inputs, closeness)
+    topic = (
+        layers.array(config.topic_weight * topic_scores(inputs)) if config.topic_weight and not layers.training else 0
+    )
     return MeanOutput(
         pairs=sum(output.pairs for output in outputs) / len(outputs) + topic,
         addressees=sum(output.addressees for output in outputs) / len(outputs),

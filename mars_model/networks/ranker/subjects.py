@@ -1,0 +1,71 @@
+"""What a text is about, as a vector that lies close to those of its likely answers: "hungry" is near "lasagne".
+
+The package's vectors bring together words that mean the same. This small network on top of them has learnt which
+things go together, from messages and their replies. builder_scripts/train_subjects.py trains it.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from mars_corpus.errors import MarsError
+from mars_model.chat.overlap import Bag
+from mars_model.embeddings.static import StaticVectors, package_vectors
+from mars_model.embeddings.vectors import numbered
+from mars_model.networks.layers import Array, Layers
+from mars_model.store import SHIPPED, WEIGHTS
+from mars_model.store.arrays import read_arrays
+
+KNOWN_PIECES, OWN_WIDTH, HIDDEN = 24_000, 32, 512
+DROPOUT, CHANGE_SCALE = 0.2, 0.1
+
+
+class Pieces(NamedTuple):
+    """The distinct word pieces of some texts."""
+
+    vectors: np.ndarray  # [pieces, width] the package's
+    own_rows: np.ndarray  # [pieces] in the network's own table; 0 for a piece that it does not know
+    bag: Bag
+
+
+def subject_vectors(layers: Layers, pieces: Pieces) -> Array:
+    """[texts, width] Of length 1. Each piece's vector and weight are changed, and then so is their sum."""
+    lengths = np.linalg.norm(pieces.vectors, axis=1, keepdims=True).clip(min=1e-3)
+    directions, width = layers.dropout(layers.array(pieces.vectors / lengths), DROPOUT / 2), pieces.vectors.shape[1]
+    own = layers.rows(layers.table("own", KNOWN_PIECES + 1, OWN_WIDTH), pieces.own_rows)
+    read = layers.join([6 * directions, layers.dropout(own, DROPOUT), layers.array(np.log(lengths) - 3)])
+    hidden = layers.dropout(layers.relu(layers.linear("piece", read, HIDDEN)), DROPOUT)
+    change, weight = layers.split(CHANGE_SCALE * layers.linear("change", layers.join([hidden, read]), width + 1), width)
+    vectors = (directions + change) * layers.xp.exp(weight) * layers.array(lengths**0.7)
+
+    texts = layers.normalised(layers.sums(vectors, pieces.bag, DROPOUT / 2))
+    hidden = layers.dropout(layers.relu(layers.linear("text", texts / 2, HIDDEN)), DROPOUT)
+    return layers.normalised(texts + layers.linear("text_change", hidden, width)) / width**0.5
+
+
+class Subjects:
+    def __init__(self, weights: Mapping[str, np.ndarray], vectors: StaticVectors) -> None:
+        """`known` lists the pieces that have rows of their own."""
+        self.layers, self._vectors = Layers.of(weights), vectors
+        self._own_rows = np.zeros(len(vectors.rows), np.int32)
+        self._own_rows[weights["known"]] = 1 + np.arange(len(weights["known"]))
+
+    def __call__(self, texts: Sequence[str]) -> np.ndarray:
+        return subject_vectors(self.layers, self.pieces(texts))
+
+    def pieces(self, texts: Sequence[str]) -> Pieces:
+        bounds, numbers = numbered(texts, partial(self._vectors.units, language=""))
+        distinct, places = np.unique(numbers, return_inverse=True)
+        bag = Bag(places, np.ones(len(places), np.float32), bounds)
+        return Pieces(self._vectors.table(distinct), self._own_rows[distinct], bag)
+
+
+@cache
+def package_subjects() -> Subjects:
+    try:
+        weights, metadata = read_arrays(SHIPPED / "subjects" / WEIGHTS)
+    except ValueError as error:
+        raise MarsError(f"The package's model of subjects is damaged: {error}. Install M-ARS again.") from None
+    return Subjects(weights, package_vectors(metadata["vectors"]))
