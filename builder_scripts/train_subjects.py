@@ -3,8 +3,8 @@
 python builder_scripts/train_subjects.py REPLIES mars_model/shipped/subjects/model.safetensors
 
 An exchange is a message and its replies, and each of its texts must be told from the rest of a batch by each other one.
-Those in exchanges/ are model-written, one on a line, with " | " between the texts. There the network also learns to find
-the same texts alike as a sentence encoder does. The real exchanges are from REPLIES/train, as in default_model.sh.
+Those in exchanges/ are model-written, one on a line, with " | " between the texts. There the network also learns to
+find the same texts alike as a sentence encoder does. The real exchanges are from REPLIES/train, as in default_model.sh.
 """
 
 import random
