@@ -82,9 +82,8 @@ def rank(
         _network(layers[f"networks.{number}"], one, inputs, gathered, meaning, cosines, attend)
         for number, one in enumerate(configs)
     ]
-    topic = (
-        layers.array(config.topic_weight * topic_scores(inputs)) if config.topic_weight and not layers.training else 0
-    )
+    uses_topic = config.topic_weight and config.encoder and not layers.training
+    topic = config.topic_weight * layers.array(topic_scores(inputs)) if uses_topic else 0
     return MeanOutput(
         pairs=sum(output.pairs for output in outputs) / len(outputs) + topic,
         addressees=sum(output.addressees for output in outputs) / len(outputs),
