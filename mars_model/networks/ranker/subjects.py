@@ -20,25 +20,28 @@ from mars_model.store.arrays import read_arrays
 
 KNOWN_PIECES, OWN_WIDTH, HIDDEN = 24_000, 32, 512
 DROPOUT, CHANGE_SCALE = 0.2, 0.1
+DIRECTION_SCALE, TYPICAL_LOG_LENGTH = 6, 3  # these bring the inputs to about the same range
+LENGTH_POWER = 0.7  # a longer vector still counts more, but less so
 
 
-class Pieces(NamedTuple):
-    """The distinct word pieces of some texts."""
+class DistinctPieces(NamedTuple):
+    """The word pieces of some texts."""
 
     vectors: np.ndarray  # [pieces, width] the package's
     own_rows: np.ndarray  # [pieces] in the network's own table; 0 for a piece that it does not know
     bag: Bag
 
 
-def subject_vectors(layers: Layers, pieces: Pieces) -> Array:
+def subject_vectors(layers: Layers, pieces: DistinctPieces) -> Array:
     """[texts, width] Of length 1. Each piece's vector and weight are changed, and then so is their sum."""
     lengths = np.linalg.norm(pieces.vectors, axis=1, keepdims=True).clip(min=1e-3)
     directions, width = layers.dropout(layers.array(pieces.vectors / lengths), DROPOUT / 2), pieces.vectors.shape[1]
     own = layers.rows(layers.table("own", KNOWN_PIECES + 1, OWN_WIDTH), pieces.own_rows)
-    read = layers.join([6 * directions, layers.dropout(own, DROPOUT), layers.array(np.log(lengths) - 3)])
+    log_lengths = layers.array(np.log(lengths) - TYPICAL_LOG_LENGTH)
+    read = layers.join([DIRECTION_SCALE * directions, layers.dropout(own, DROPOUT), log_lengths])
     hidden = layers.dropout(layers.relu(layers.linear("piece", read, HIDDEN)), DROPOUT)
     change, weight = layers.split(CHANGE_SCALE * layers.linear("change", layers.join([hidden, read]), width + 1), width)
-    vectors = (directions + change) * layers.xp.exp(weight) * layers.array(lengths**0.7)
+    vectors = (directions + change) * layers.xp.exp(weight) * layers.array(lengths**LENGTH_POWER)
 
     texts = layers.normalised(layers.sums(vectors, pieces.bag, DROPOUT / 2))
     hidden = layers.dropout(layers.relu(layers.linear("text", texts / 2, HIDDEN)), DROPOUT)
@@ -55,11 +58,11 @@ class Subjects:
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         return subject_vectors(self.layers, self.pieces(texts))
 
-    def pieces(self, texts: Sequence[str]) -> Pieces:
+    def pieces(self, texts: Sequence[str]) -> DistinctPieces:
         bounds, numbers = numbered(texts, partial(self._vectors.units, language=""))
         distinct, places = np.unique(numbers, return_inverse=True)
         bag = Bag(places, np.ones(len(places), np.float32), bounds)
-        return Pieces(self._vectors.table(distinct), self._own_rows[distinct], bag)
+        return DistinctPieces(self._vectors.table(distinct), self._own_rows[distinct], bag)
 
 
 @cache
