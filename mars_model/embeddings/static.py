@@ -13,7 +13,8 @@ from mars_corpus.support.files import digest_of, file_digest
 from mars_model.chat.ngrams import MAX_CHARACTERS
 from mars_model.chat.texts import once_each
 from mars_model.embeddings.vectors import Vectors
-from mars_model.store import SHIPPED
+from mars_model.store import SHIPPED, WEIGHTS
+from mars_model.store.arrays import read_arrays
 
 PIECES, ROWS, SCALES = "pieces.model", "rows.npy", "scales.npy"
 
@@ -59,3 +60,12 @@ class StaticVectors(Vectors):
 def package_vectors(digest: str) -> StaticVectors:
     """For all the models that were trained on those with this digest."""
     return StaticVectors(digest)
+
+
+def package_network(name: str) -> tuple[dict[str, np.ndarray], StaticVectors]:
+    """The weights of a small model in the package, and the vectors that it reads."""
+    try:
+        weights, metadata = read_arrays(SHIPPED / name / WEIGHTS)
+    except ValueError as error:
+        raise MarsError(f"The package's model of {name} is damaged: {error}. Install M-ARS again.") from None
+    return weights, package_vectors(metadata["vectors"])

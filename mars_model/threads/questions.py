@@ -11,12 +11,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from mars_corpus.errors import MarsError
 from mars_model.chat.ngrams import MAX_CHARACTERS, ngrams_of
 from mars_model.chat.pieces import unit
 from mars_model.chat.texts import once_each
-from mars_model.store import SHIPPED, WEIGHTS
-from mars_model.store.arrays import read_arrays
 
 if TYPE_CHECKING:
     from mars_model.embeddings.static import StaticVectors
@@ -93,10 +90,6 @@ class QuestionModel:
 
 @cache
 def package_model() -> QuestionModel:
-    from mars_model.embeddings.static import package_vectors  # slow to import, and `threads --out` needs none
+    from mars_model.embeddings.static import package_network  # slow to import, and `threads --out` needs none
 
-    try:
-        weights, metadata = read_arrays(SHIPPED / "questions" / WEIGHTS)
-    except ValueError as error:
-        raise MarsError(f"The package's model of questions is damaged: {error}. Install M-ARS again.") from None
-    return QuestionModel(weights, package_vectors(metadata["vectors"]))
+    return QuestionModel(*package_network("questions"))

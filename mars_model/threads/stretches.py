@@ -26,7 +26,8 @@ class Stretch(NamedTuple):
 
 def odds_of_chats(pool: Workers, chats: Iterable[Iterable[Turn]], live: bool) -> Iterator[Odds]:
     """For each turn in order, what `ThreadsModel.odds` gives. The pool's workers share the model."""
-    lead_in = ceil(max(pool.shared.config.scorings * WINDOW, REACH) / AT_ONCE) * AT_ONCE
+    reach = max(pool.shared.config.scorings * WINDOW, 0 if live else REACH)
+    lead_in = ceil(reach / AT_ONCE) * AT_ONCE
     stretches = (stretch for turns in chats for stretch in _cut(iter(turns), lead_in, live))
     for columns in pool.map(_odds, stretches):
         yield from map(Odds, *columns)

@@ -10,13 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mars_corpus.errors import MarsError
 from mars_model.chat.overlap import Bag
-from mars_model.embeddings.static import StaticVectors, package_vectors
+from mars_model.embeddings.static import StaticVectors, package_network
 from mars_model.embeddings.vectors import numbered
 from mars_model.networks.layers import Array, Layers
-from mars_model.store import SHIPPED, WEIGHTS
-from mars_model.store.arrays import read_arrays
 
 KNOWN_PIECES, OWN_WIDTH, HIDDEN = 24_000, 32, 512
 DROPOUT, CHANGE_SCALE = 0.2, 0.1
@@ -67,8 +64,4 @@ class Subjects:
 
 @cache
 def package_subjects() -> Subjects:
-    try:
-        weights, metadata = read_arrays(SHIPPED / "subjects" / WEIGHTS)
-    except ValueError as error:
-        raise MarsError(f"The package's model of subjects is damaged: {error}. Install M-ARS again.") from None
-    return Subjects(weights, package_vectors(metadata["vectors"]))
+    return Subjects(*package_network("subjects"))
