@@ -45,6 +45,13 @@ prompt = _together(
     click.option("--shots", default=0, type=click.IntRange(0, 50), help="Examples from train, before each question."),
     click.option("--neutral-names", is_flag=True, help="Call people speaker1, speaker2..."),
 )
+optimizing = _together(
+    click.option("--seed", type=SEED),
+    click.option("--batch-size", type=COUNT, help="Over all processes."),
+    click.option("--learning-rate", type=POSITIVE),
+    click.option("--transfer-rate", type=POSITIVE, help="The rate after pre-training."),
+    click.option("--weight-decay", type=click.FloatRange(0)),
+)
 live = click.option("--live", is_flag=True, help="Answer as a room does, without looking at later messages.")
 threads_model = click.option("--model", help="A threads model's folder, or NAMESPACE/NAME. [default: the package's]")
 embeddings = click.option(

@@ -36,7 +36,7 @@ complete = click.option(
 @click.option("--init", metavar="MODEL", help="The model to train further. [default: the one in the package]")
 @click.option("--from-scratch", is_flag=True)
 @complete
-@click.option("--seed", type=click.IntRange(0, 2**32))
+@options.optimizing
 @click.option("--max-epochs", type=options.COUNT, help="[default: 3, or 18 from scratch]")
 @click.option("--max-steps", type=options.COUNT)
 @reading_options
@@ -44,12 +44,13 @@ complete = click.option(
 def train_threads(data: tuple[Path, ...], out: Path, **given: Any) -> None:
     """Train the threads model further on DATA: annotated files, releases, or logs with reply links or addresses."""
     require_modules("torch")
+    from mars_model.models.settings import Settings
     from mars_model.threads import training
 
     if given["init"] and given["from_scratch"]:
         raise click.UsageError("Give --init or --from-scratch, not both.")
-    names = "validation", "init", "from_scratch", "complete", "seed", "max_epochs", "max_steps", "device"
-    chosen = {name: value for name in names if (value := given.pop(name)) is not None}
+    names = "validation", "init", "from_scratch", "complete", "device", *vars(Settings())
+    chosen = {name: value for name in names if (value := given.pop(name, None)) is not None}
     training.train_threads(data, out, options=build_options(given), **chosen)
     note(f"The model is in {out}. Score it with `mars-model score-threads`, and use it with `threads --model`.")
 

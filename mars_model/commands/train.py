@@ -30,12 +30,8 @@ from mars_model.extras import require_torch
 @click.option("--encoder-layers", type=options.COUNT, help="Fine-tune and keep only the encoder's first so many.")
 @click.option("--init", metavar="RUN", help="Start from this run, or from `default`, instead of pre-training.")
 @options.context
-@click.option("--seed", type=options.SEED)
-@click.option("--batch-size", type=options.COUNT, help="Over all processes.")
-@click.option("--learning-rate", type=options.POSITIVE)
-@click.option("--transfer-rate", type=options.POSITIVE, help="The rate after pre-training.")
+@options.optimizing
 @click.option("--encoder-rate", type=options.POSITIVE, help="The rate of the encoder's own weights.")
-@click.option("--weight-decay", type=click.FloatRange(0))
 @click.option("--max-epochs", type=options.COUNT, help="For each stage of the method.")
 @click.option("--max-steps", type=options.COUNT, help="For each stage of the method.")
 @click.option("--validate-every", type=options.COUNT, metavar="STEPS", help="Also validate within an epoch.")
@@ -43,7 +39,6 @@ from mars_model.extras import require_torch
 @click.option("--patience", type=options.COUNT, help="Stop a stage after this many validations without gain.")
 @click.option("--neighbours", type=options.COUNT, help="Consecutive samples that a batch keeps together.")
 @click.option("--unaddressed", type=click.IntRange(0), help="Messages for no one to add, per language and epoch.")
-@click.option("--bfloat16", is_flag=True, default=None, help="On a CPU too, for long contexts and AVX512-BF16.")
 @click.option("--accumulate", type=options.COUNT, help="Take each batch in this many parts, to need less memory.")
 @click.option("--workers", type=click.IntRange(0), help="Processes that prepare batches. [default: up to 4]")
 @options.device

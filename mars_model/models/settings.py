@@ -25,6 +25,5 @@ class Settings:
     unaddressed: int = 0  # messages that address no one, at most so many of each source in an epoch
     short_contexts: float = 0  # the share of batches that get only their last few messages
     without_times: float = 0  # and of those that get no times
-    bfloat16: bool = False  # on a CPU too, which is slow unless it has instructions for it
     critic_weight: float = 0.5
     critic_steps: int = 5

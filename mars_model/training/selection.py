@@ -132,7 +132,7 @@ class Selection:
     def __init__(self, model: Model, data: PreparedRelease, languages: tuple[str, ...], settings: Settings) -> None:
         self.model, train = model, data.splits(model, languages, "train")
         self.gather = SelectionBatches(model, train, data.release.manifest["options"]["protocol"], settings)
-        self.sizes, self.bfloat16 = self.gather.sizes, settings.bfloat16
+        self.sizes = self.gather.sizes
         self.validation = {
             language: Split(samples.take(spread(len(samples), settings.validation_samples)), prepared)
             for language, (samples, prepared) in data.splits(model, languages, "validation").items()
@@ -140,7 +140,7 @@ class Selection:
 
     def loss(self, gathered: SelectionBatch) -> tuple[Tensor, Tensor | None]:
         model = self.model
-        with mixed_precision(model.device, self.bfloat16):
+        with mixed_precision(model.device):
             output = model(gathered.inputs, gathered.gathered)
         return model.loss(output, model.tensor(gathered.addressee)), output.features
 

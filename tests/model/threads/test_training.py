@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from mars_model import Threader
-from mars_model.store import WEIGHTS
+from mars_model.store import THREADS, WEIGHTS, StoredModel
 from mars_model.threads import training
 from mars_model.training import folders, trainer
 from tests.support import formats
@@ -55,6 +55,16 @@ def test_addresses_alone_train_and_score_a_model(release):
     (found,) = scores(release.folder, "--model", "ours").values()
     assert [row["language"] for row in found] == release.languages
     assert all(row["partner"] > 90 and row["model"] > 50 for row in found)
+
+
+def test_the_transfer_rate_sets_how_far_further_training_moves_the_weights(release):
+    def moved(rate):
+        given = "--max-steps", 3, "--batch-size", 2, "--transfer-rate", rate, "--out", rate
+        succeeds("mars-model", "train-threads", release.folder, *given)
+        before, after = (StoredModel.load(THREADS, THREADS.find(name)).weights for name in (None, rate))
+        return max(abs(after[name] - before[name]).max() for name in before if name.endswith("bias"))
+
+    assert 0 < 3 * moved("0.001") < moved("0.01")
 
 
 def test_a_stopped_training_ends_as_an_unbroken_one(monkeypatch):
