@@ -7,6 +7,8 @@ from itertools import product
 from mars_corpus.errors import MarsError
 from mars_corpus.release import Release
 
+MOST_NAMED = 12  # sources in a line of progress
+
 
 @dataclass(frozen=True)
 class Stage:
@@ -19,6 +21,10 @@ class Stage:
     def transfers(self) -> bool:
         """Whether it follows pre-training."""
         return self.name not in ("train", "pretrain")
+
+    def __str__(self) -> str:
+        sources = ",".join(self.sources) if len(self.sources) <= MOST_NAMED else f"{len(self.sources)} sources"
+        return f"{self.name} {sources}"
 
 
 def stages_of(method: str, sources: Sequence[str], targets: Sequence[str]) -> list[Stage]:

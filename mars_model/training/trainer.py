@@ -133,7 +133,7 @@ class Trainer:
         start = at.step - self._unvalidated()
         stop = min(start + (self.settings.validate_every or len(epoch)), len(epoch))
         steps = epoch[at.step : stop]
-        label = f"{self.stage.name} {','.join(self.stage.sources)}, epoch {at.epoch + 1}"
+        label = f"{self.stage}, epoch {at.epoch + 1}"
         if self.settings.validate_every:
             label += f" to step {stop:,} of {len(epoch):,}"
 
