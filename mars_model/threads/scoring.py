@@ -104,7 +104,7 @@ def validation_scores(model: ThreadsModel, chats: Sequence[LabelledChat]) -> dic
     """Read live. The likelihood is that of the annotated links or, without any, of the hidden addressees."""
     figures = recorded_scores(model, chats) if any(chat.unrecorded or not chat.is_annotated for chat in chats) else {}
     if read := read_chats(model, [part for chat in chats for part in chat.annotated_parts()]):
-        probabilities, right = true_links(read)
+        probabilities, right, _ = true_links(read)
         figures |= link_scores(read)[-1] | unnamed_scores(read)[-1] | bot_scores(read)
         figures["likelihood"] = 100 * float(np.exp(np.log(np.sum(probabilities * right, 1)).mean()))
     return {name: value for name, value in figures.items() if isinstance(value, float)}
@@ -123,15 +123,18 @@ def link_scores(read: Sequence[ThreadedChat], others: Others | None = None) -> l
     return [{"system": name, **link_measures(links)} for name, links in systems.items()]
 
 
-def true_links(read: Sequence[ThreadedChat]) -> tuple[np.ndarray, np.ndarray]:
-    """[turns, CHOICES] The model's probabilities and which choices are right, for the turns that have one."""
-    rows, right = [], []
+def true_links(read: Sequence[ThreadedChat]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """[turns, CHOICES] The probabilities, the right choices and the speaker's own, for turns that have a right one."""
+    rows, right, own = [], [], []
     for chat, odds, _ in read:
         for at, parents in chat.parents.items():
             if distances := [at - parent for parent in parents if 0 <= at - parent <= WINDOW]:
                 rows.append(odds[at].links)
                 right.append(np.isin(np.arange(WINDOW + 1), distances))
-    return np.array(rows), np.array(right)
+                earlier = range(max(at - WINDOW, 0), at)
+                mine = [at - one for one in earlier if chat.turns[one].speaker == chat.turns[at].speaker]
+                own.append(np.isin(np.arange(WINDOW + 1), mine))
+    return np.array(rows), np.array(right), np.array(own)
 
 
 def unnamed_scores(read: Sequence[ThreadedChat], others: Others | None = None) -> list[Figures]:

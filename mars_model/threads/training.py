@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import logsumexp
 
 from mars_corpus.errors import MarsError
 from mars_corpus.options import BuildOptions
@@ -23,9 +21,10 @@ from mars_model.networks.links.network import Config
 from mars_model.networks.links.wording import WEIGHTS
 from mars_model.store import THREADS, StoredModel, weights_digest
 from mars_model.store.documents import TrainingDocuments
+from mars_model.threads.calibration import UNCALIBRATED, fitted_calibration
 from mars_model.threads.distant import fitted_distant
 from mars_model.threads.labels import LabelledChat
-from mars_model.threads.scoring import answers_to_earlier_speakers, read_chats, true_links
+from mars_model.threads.scoring import answers_to_earlier_speakers
 from mars_model.threads.sources import is_release, read_labelled
 from mars_model.threads.task import Linking, LinksNetwork
 from mars_model.threads.wording import fitted_wording
@@ -34,8 +33,6 @@ from mars_model.training.methods import Stage
 
 HELD_OUT = 10  # one chat in so many, or that part of each where they are few
 FURTHER = replace(LinksNetwork.settings, max_epochs=3, batch_size=1)  # a user's few chats must still give many steps
-TEMPERATURES = 0.5, 3
-SMALLEST_PROBABILITY = 1e-30
 
 
 def train_threads(
@@ -74,14 +71,15 @@ def train_threads(
         task = Linking(network.to(chosen_device), train, _by_language(held_out))
         stage = Stage("finetune" if start else "train", tuple(task.sizes))
         history = train_stages(out, config, [stage], lambda _: task)
-        earlier_temperature = start.config["temperature"] if start else 1
-        config["temperature"] = _temperature(network.as_model(), held_out) or earlier_temperature
+        earlier = start.config if start else {}
+        config |= {name: earlier.get(name, neutral) for name, neutral in UNCALIBRATED.items()}
+        config |= fitted_calibration(network.as_model(), held_out)
         weights = network.arrays() | network.lexicon.arrays
         if start and WEIGHTS in start.weights:
             weights[WEIGHTS] = start.weights[WEIGHTS]
         weights |= fitted_wording(ThreadsModel(config, weights), train)
         if network.config.hindsight:
-            earlier_distant = start.config.get("distant", {}) if start else {}
+            earlier_distant = earlier.get("distant", {})
             config["distant"] = fitted_distant(ThreadsModel(config, weights), earlier_distant, train, held_out)
         documents = (start.documents if start else TrainingDocuments()).adding(chat.hashes for chat in train)
         StoredModel(THREADS, config, weights, history, documents).save(out)
@@ -135,16 +133,3 @@ def _lexicon(train: Sequence[LabelledChat]) -> Lexicon:
     rows = sorted(range(len(vectors.rows)), key=vectors.splitter.get_score, reverse=True)
     pieces = Pieces.reduced(vectors.splitter.id_to_piece(rows), vectors.table(np.array(rows)))
     return Lexicon.fit([[chat.turns for chat in chats] for chats in _by_language(train).values()], pieces)
-
-
-def _temperature(model: ThreadsModel, chats: Sequence[LabelledChat]) -> float | None:
-    """The one under which the annotated links are likeliest, if there are any."""
-    if not (read := read_chats(model, [part for chat in chats for part in chat.annotated_parts()])):
-        return None
-    probabilities, right = true_links(read)
-    logits = np.log(np.maximum(probabilities, SMALLEST_PROBABILITY))
-
-    def loss(temperature: float) -> float:
-        return np.mean(logsumexp(logits / temperature, 1) - logsumexp(logits / temperature, 1, b=right))
-
-    return round(float(minimize_scalar(loss, bounds=TEMPERATURES).x), 3)

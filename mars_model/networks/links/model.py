@@ -24,6 +24,7 @@ AT_ONCE = 64  # messages
 class ThreadsModel:
     def __init__(self, config: Mapping[str, Any], weights: Mapping[str, np.ndarray]) -> None:
         self.config, self.temperature = Config(**config["architecture"]), config.get("temperature", 1.0)
+        self.own_bias = config.get("own_bias", 0.0)  # on the logits of links to the speaker's own messages
         self.distant: dict[str, float] = config.get("distant", {})  # the weights of distant.py
         self.lexicon = Lexicon(weights)
         self.wording = Wording(weights, self.lexicon.pieces)
@@ -53,7 +54,8 @@ class ThreadsModel:
         return map(LinkReader(self).read, iter(lambda: list(islice(remaining, AT_ONCE)), []))
 
     def odds_in(self, reading: Reading, logits: np.ndarray) -> list[Odds]:
-        links = self.layers.softmax(logits.astype(float) / self.temperature)
+        is_own = reading.pairs.features["mine"]
+        links = self.layers.softmax(logits.astype(float) / self.temperature + self.own_bias * is_own)
         follow_the_bot = reading.pairs.features["they_are_the_bot"][:, 1]
         leanings = map(self.wording.leaning, [message.turn for message in reading.messages], follow_the_bot)
         return list(map(Odds, links, reading.redirections, leanings))

@@ -41,7 +41,8 @@ def test_numpy_and_torch_agree(threader, model, bot):
     with torch.no_grad():
         reading, in_hindsight = network([PADDING] * WINDOW + turns)
     for logits, live in ((reading.logits, True), (in_hindsight, False)):
-        np.testing.assert_allclose(links(model.odds(turns, live)), (logits / model.temperature).softmax(1), atol=1e-4)
+        calibrated = logits / model.temperature + model.own_bias * torch.tensor(reading.pairs.features["mine"])
+        np.testing.assert_allclose(links(model.odds(turns, live)), calibrated.softmax(1), atol=1e-4)
     for ours, theirs in zip(model.odds(turns), reading.redirections, strict=True):
         assert ours.redirections == pytest.approx(theirs, abs=1e-4)
 

@@ -3,9 +3,13 @@ from pathlib import Path
 
 import pytest
 
+from mars_corpus.options import BuildOptions
 from mars_model import Threader
+from mars_model.networks.links.model import ThreadsModel
 from mars_model.store import THREADS, WEIGHTS, StoredModel
 from mars_model.threads import training
+from mars_model.threads.calibration import fitted_calibration
+from mars_model.threads.sources import read_labelled
 from mars_model.training import folders, trainer
 from tests.support import formats
 from tests.support.commands import refuses, succeeds
@@ -65,6 +69,16 @@ def test_the_transfer_rate_sets_how_far_further_training_moves_the_weights(relea
         return max(abs(after[name] - before[name]).max() for name in before if name.endswith("bias"))
 
     assert 0 < 3 * moved("0.001") < moved("0.01")
+
+
+def test_calibration_takes_back_a_bias_that_was_put_in():
+    chats, stored = read_labelled(write_annotated("chats", [0, 1]), BuildOptions()), Threader.from_pretrained().stored
+
+    def fitted(own_bias):
+        config = {"architecture": stored.config["architecture"], "own_bias": own_bias}
+        return fitted_calibration(ThreadsModel(config, stored.weights), chats)
+
+    assert fitted(5)["own_bias"] < 0 < fitted(-5)["own_bias"]
 
 
 def test_a_stopped_training_ends_as_an_unbroken_one(monkeypatch):
