@@ -1,7 +1,6 @@
 #!/bin/sh
 # The threads model that the package ships. Further arguments go to the training.
-# LINKS is the folder `data` of github.com/jkkummerfeld/irc-disentanglement. LOGS, ROOMS and REPLIES are as for
-# default_model.sh, and the two scripts share their releases.
+# The four folders are those of default_model.sh, and the two scripts share their releases.
 set -eu
 usage="usage: threads_model.sh LINKS LOGS ROOMS REPLIES"
 links=${1:?$usage} logs=${2:?$usage} rooms=${3:?$usage} replies=${4:?$usage}

@@ -2,7 +2,7 @@
 
 python builder_scripts/train_questions.py LOGS ROOMS REPLIES mars_model/shipped/questions/model.safetensors
 
-The three folders are those of default_model.sh, and only REPLIES/train is read. The network sees no punctuation, so a
+The three folders are as in default_model.sh, and only REPLIES/train is read. The network sees no punctuation, so a
 question mark is a free label. It is a weak one: many questions lack it, and so do most pleas for help. Two small sets
 of true labels make up for that, and a quarter of them is held out:
 

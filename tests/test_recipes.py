@@ -34,14 +34,14 @@ def test_the_shipped_models_are_rebuilt():
     said = [(day, *turn) for day in ("06-01", "07-01", "08-02") for turn in conversation(length=200, seed=day)]
     rows = (f"1\tours\t2016-{day}T{time}Z\t2\t{by}\t3\t{typed(to, text)}" for day, time, by, to, text in said)
     write("rooms/ours.tsv", list(rows))
-    write_annotated("links/train", [7]), write_annotated("links/dev", [8])
+    write_annotated("links/train", [7, 9, 10]), write_annotated("links/dev", [8])
 
     for folder, seed in (("train", 4), ("dev", 5), ("test", 6)):
         turns = [
             {"speaker": by, "text": text, "addressee": to} for _, by, to, text in conversation(length=200, seed=seed)
         ]
         write(f"replies/{folder}/talk-{seed}.jsonl", list(map(json.dumps, turns)))
-    run("default_model.sh", "logs", "rooms", "replies", "--max-steps", "1", "--batch-size", "8")
+    run("default_model.sh", "links", "logs", "rooms", "replies", "--max-steps", "1", "--batch-size", "8")
     assert "BSD 3-Clause" in Path("default-model/README.md").read_text()
     assert tree("default-model").keys() == tree(RUN.find(None)).keys()
 
