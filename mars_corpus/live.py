@@ -32,10 +32,11 @@ class LiveChat:
         self._aliases = {self.spelling(name): names for name, names in (aliases or {}).items()}
         self._roster = Roster(self.participants, self._aliases)
 
-    def read(self, message: Message) -> tuple[Message, list[str]]:
+    def read(self, message: Message, is_masked: bool = False) -> tuple[Message, list[str]]:
         """The message as a release would store it. If that gives it no addressee, also the others whom it mentions."""
         speaker, addressee = self.spelling(message.speaker), self.spelling(message.addressee or "") or None
-        message = structs.replace(message, speaker=speaker, addressee=addressee, text=_masked(clean(message.text)))
+        text = message.text if is_masked else _masked(clean(message.text))
+        message = structs.replace(message, speaker=speaker, addressee=addressee, text=text)
         found = platform_address(message, self._roster)
         if found.text != message.text:
             found = structs.replace(found, text=_masked(found.text))

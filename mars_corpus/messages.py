@@ -37,8 +37,16 @@ class Message(Struct, frozen=True, gc=False, array_like=True):
 
     def as_record(self, channel: str) -> dict[str, Any]:
         """As `preview --jsonl` prints it."""
-        keys = "day", "time", "line", "speaker", "addressee", "reply_to", "text"
-        return {"channel": channel} | {key: getattr(self, key) for key in keys}
+        return {
+            "channel": channel,
+            "day": self.day,
+            "time": self.time,
+            "line": self.line,
+            "speaker": self.speaker,
+            "addressee": self.addressee,
+            "reply_to": self.reply_to,
+            "text": self.text,
+        }
 
 
 @dataclass

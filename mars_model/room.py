@@ -55,7 +55,7 @@ class Room:
     def extend(self, messages: Iterable[Message]) -> None:
         turns = list(map(self.reader.read, messages))
         self._turns.extend(turns)
-        for turn, odds in zip(turns, self._links(turns) if self._links else (), strict=False):
+        for turn, odds in zip(turns, self._links.odds(turns) if self._links else (), strict=False):
             self._answers.add(turn, odds)
         for turn in list(self._turns)[-WINDOW - len(turns) : -WINDOW]:  # their descriptions are a fifth of a room
             for text in (turn.text, turn.ends):

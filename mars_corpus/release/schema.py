@@ -13,6 +13,7 @@ SPLITS = ("train", "validation", "test")
 SIZES = (2, 10)  # of the sets of candidate responses
 CORPUS_SUFFIX = "-corpus"
 MIXED = "mixed"  # the config of documents in two languages, which is used only where it is asked for
+ROW_GROUP_BYTES = 8 * 2**20
 
 # The fields of Message that a release stores: in a sample's context, and in the corpus.
 TURN = pa.struct([(name, pa.string()) for name in ("time", "speaker", "addressee", "text", "day")])

@@ -13,11 +13,9 @@ import pyarrow.parquet as pq
 from mars_corpus.errors import MarsError
 from mars_corpus.release import CARD, FORMAT, FORMAT_VERSION, INVENTORY, MANIFEST, Release, Shard, fingerprint_of
 from mars_corpus.release.card import render_card
-from mars_corpus.release.schema import schema_of
+from mars_corpus.release.schema import ROW_GROUP_BYTES, schema_of
 from mars_corpus.support.files import DESKTOP_LITTER, file_digest, replacing, write_json, write_text
 from mars_corpus.version import __version__
-
-ROW_GROUP_BYTES = 8 * 2**20
 
 
 @contextmanager

@@ -10,8 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mars_corpus.documents.document import Document
-from mars_corpus.release.schema import CORPUS_SCHEMA, SAMPLE_SCHEMA, TURN, from_arrow, to_arrow
-from mars_corpus.release.writing import ROW_GROUP_BYTES
+from mars_corpus.release.schema import CORPUS_SCHEMA, ROW_GROUP_BYTES, SAMPLE_SCHEMA, TURN, from_arrow, to_arrow
 from mars_corpus.samples.drawing import FALSE_RESPONSES, Draw, Sampled
 
 TURN_BYTES = 40  # roughly, of a context message beside its text

@@ -72,14 +72,12 @@ class Workers:
 def _start(shared: Any) -> None:
     global _shared
     _shared = shared
-    gc.freeze()  # the collector would scan, and so copy, everything inherited from the parent
-    gc.set_threshold(100_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for number in ENDING_SIGNALS:
         if callable(signal.getsignal(number)):  # the command's handler, which only its own process needs
             signal.signal(number, signal.SIG_DFL)
     end_with_parent()
-    spare_pandas()
+    tune_own_process()
 
 
 def _reuse_freed_memory() -> None:
@@ -90,8 +88,15 @@ def _reuse_freed_memory() -> None:
     bytes(30 * 2**20)
 
 
-def spare_pandas() -> None:
-    """For a process of our own. pyarrow imports pandas with its first array, unless that fails: 0.3 s and 50 MB."""
+def tune_own_process() -> None:
+    """For a worker or a command that goes through many messages, and never for a user's own program."""
+    gc.freeze()  # the collector would keep scanning the modules, and so copy all that a worker inherits
+    gc.set_threshold(100_000)
+    _spare_pandas()
+
+
+def _spare_pandas() -> None:
+    """pyarrow imports pandas with its first array, unless that fails: 0.3 s and 50 MB."""
     sys.meta_path.insert(0, finder := _WithoutPandas())
     pa.array([0])
     sys.meta_path.remove(finder)

@@ -55,7 +55,7 @@ def forms_of(people: Iterable[str]) -> list[Form]:
 
 @lru_cache(maxsize=2**14)
 def all_forms_of(name: str, person: str) -> list[Form]:
-    """Of one of a person's names. A stem finds it in other cases, as in Marku or Алису."""
+    """Of one of a person's names. Each is a part of the one before. A stem finds it in other cases, as in Алису."""
     forms = [form._replace(person=person) for form in forms_of([name])]
     stem = (short_form(name) or name.lower()).rstrip(VOWELS)
     is_inflected = len(stem) >= SHORTEST_PART and re.fullmatch(f"{LETTER}+", stem)
@@ -75,10 +75,11 @@ def mention_pattern(names: Iterable[str]) -> re.Pattern[str]:
     return re.compile("|".join(spellings))
 
 
-def first_names_in(text: str, forms: Iterable[Form]) -> tuple[FoundName, ...]:
-    """One for each person, in the best form. Each has the whole text around it."""
+def first_names_in(text: str, names: Iterable[list[Form]]) -> tuple[FoundName, ...]:
+    """One for each person, in the best of `all_forms_of` their names. Each has the whole text around it."""
     lowered = text.lower()
-    present = sorted([form for form in forms if form.spelling in lowered], key=_precedence)
+    possible = [forms for forms in names if forms and forms[-1].spelling in lowered]
+    present = sorted([form for forms in possible for form in forms if form.spelling in lowered], key=_precedence)
     found: dict[str, FoundName] = {}
     for form in present:
         name = None if form.person in found else _find(text, form)

@@ -1,6 +1,7 @@
 """The n-grams of several texts together, and how much those texts share."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -22,23 +23,30 @@ class Bag(NamedTuple):
     weights: np.ndarray
     bounds: np.ndarray  # [texts + 1]
 
+    def sums(self, table: np.ndarray) -> np.ndarray:
+        """[texts, width] A product for each text is quicker than `np.add.reduceat`."""
+        rows = table.take(self.rows, 0).astype(np.float32, copy=False)
+        return np.array(
+            [self.weights[start:stop].dot(rows[start:stop]) for start, stop in pairwise(self.bounds.tolist())]
+        )
 
-class Ngrams(NamedTuple):
+
+class Ngrams:
     """An entry is one n-gram of one text."""
 
-    texts: int
-    owners: np.ndarray  # each entry's text
-    ngrams: np.ndarray
-    idfs: np.ndarray
-    weights: np.ndarray
+    def __init__(self, texts: Sequence[Description]) -> None:
+        self._described, self.texts = texts, len(texts)
+        by_text = [text.ngrams for text in texts]
+        self.ngrams = np.concatenate(by_text)
+        self.owners = np.arange(len(texts)).repeat(list(map(len, by_text)))  # each entry's text
 
-    @classmethod
-    def of(cls, texts: Sequence[Description]) -> "Ngrams":
-        if len(texts) == 1:  # as in a room
-            return cls(1, np.zeros(len(texts[0].ngrams), int), *texts[0][:3])
-        ngrams, idfs, weights, _ = zip(*texts, strict=True)
-        owners = np.arange(len(texts)).repeat(np.fromiter(map(len, ngrams), int))
-        return cls(len(texts), owners, np.concatenate(ngrams), np.concatenate(idfs), np.concatenate(weights))
+    @cached_property
+    def idfs(self) -> np.ndarray:
+        return np.concatenate([text.idfs for text in self._described])
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        return np.concatenate([text.weights for text in self._described])
 
     @property
     def kinds(self) -> np.ndarray:
@@ -79,9 +87,9 @@ class Ngrams(NamedTuple):
 
 def cosines(texts: Sequence[Description], new: int) -> np.ndarray:
     """[KINDS, new, texts] Of the last few texts with each. That of a text with itself means nothing."""
-    every = Ngrams.of(texts)
+    every = Ngrams(texts)
     if new == 1:
-        return _products(Ngrams.of(texts[-1:]), texts[-1].weights, every, every.weights)
+        return _products(Ngrams(texts[-1:]), texts[-1].weights, every, every.weights)
     weights, bounds = every.repeated(every.kinds, len(KINDS))
     return _by_kind(weights[-new:], weights, bounds)
 
@@ -89,7 +97,7 @@ def cosines(texts: Sequence[Description], new: int) -> np.ndarray:
 def share_found(names: Ngrams, texts: Ngrams) -> np.ndarray:
     """[KINDS, texts, names] The share of each name's n-grams that each text has, squared to play down chance."""
     shares = np.round(names.weights**2 * EXACT) / EXACT
-    return _products(names, shares, texts, np.ones_like(texts.weights)).mT ** 2
+    return _products(names, shares, texts, np.ones(len(texts.ngrams), np.float32)).mT ** 2
 
 
 def _products(first: Ngrams, first_values: np.ndarray, second: Ngrams, second_values: np.ndarray) -> np.ndarray:

@@ -36,7 +36,7 @@ class ChatReader:
         self.bot = self.chat.spelling(bot) if bot else None
         self._bot_mention = mention_pattern([bot, *aliases]) if bot else None
         names = [(name, name) for name in self.chat.participants] + [(alias, self.bot) for alias in aliases]
-        self._invited = [form for name, person in names for form in all_forms_of(name.removeprefix("@"), person)]
+        self._invited = [all_forms_of(name.removeprefix("@"), person) for name, person in names]
 
         self.count, self._clock = 0, Clock()
         self.earlier: OrderedDict[int, Earlier] = OrderedDict()  # by number
@@ -44,12 +44,12 @@ class ChatReader:
         self._speakers: deque[str] = deque(maxlen=LONGEST_SILENCE - 1)  # the latest first
         self._forms: OrderedDict[str, list[Form]] = OrderedDict()  # of the latest speakers' names
 
-    def read(self, message: Message, aliases: Sequence[str] = ()) -> Turn:
+    def read(self, message: Message, aliases: Sequence[str] = (), is_masked: bool = False) -> Turn:
         """Of a message as it was typed. `aliases` are its speaker's other names."""
         self.chat.meet(message.speaker, aliases)
-        return self.turn_of(self.addressed(message))
+        return self.turn_of(self.addressed(message, is_masked))
 
-    def addressed(self, message: Message) -> Message:
+    def addressed(self, message: Message, is_masked: bool = False) -> Message:
         """With its masks and its addressee, as a release would store it. A mention of the bot settles the matter."""
         parent = self._parent_of(message)
         if parent is not None and message.origin.reply_author is None:
@@ -60,7 +60,7 @@ class ChatReader:
             mentions = [*(message.origin.mentions or ()), *((one, self.bot) for one in dict.fromkeys(typed))]
             origin = structs.replace(message.origin, mentions=mentions)
             message = structs.replace(message, addressee=self.bot, origin=origin)
-        read, mentioned = self.chat.read(message)
+        read, mentioned = self.chat.read(message, is_masked)
         if not read.addressee and mentioned:
             invited = [person for person in mentioned if person in self.chat.participants]
             read = structs.replace(read, addressee=(invited or mentioned)[0])
@@ -90,7 +90,7 @@ class ChatReader:
         text = ends = Text(said[:MAX_CHARACTERS])
         if len(said) > MAX_CHARACTERS:
             ends = Text(text[:-ENDING] + said[-ENDING:])
-        names = first_names_in(ends, chain(self._invited, *reversed(self._forms.values())))
+        names = first_names_in(ends, chain(self._invited, reversed(self._forms.values())))
         return turn._replace(text=text, ends=ends, names=tuple(one for one in names if one.form.person != turn.speaker))
 
     def state(self) -> dict[str, Any]:

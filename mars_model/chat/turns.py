@@ -69,7 +69,8 @@ class Clock:
         if not time:
             return None, nan
         clock = self.midnight + 60 * int(time[:2]) + int(time[3:5])
-        waited = 0 if self.latest is None or self.latest == clock else int(minutes_passed(clock - self.latest))
+        change = 0 if self.latest is None else clock - self.latest
+        waited = change if change >= 0 else int(minutes_passed(change))
         if waited or self.latest is None:
             self.latest = clock
         self.elapsed += waited

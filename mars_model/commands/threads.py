@@ -33,13 +33,13 @@ def threads(
     **reading: Any,
 ) -> None:
     """Sort LOG into conversations, and say whom each message is for. Needs no torch and no download."""
-    from mars_corpus.support.workers import default_workers, spare_pandas
+    from mars_corpus.support.workers import default_workers, tune_own_process
     from mars_model.threads.logs import Outputs, open_threads
     from mars_model.threads.transcript import terminal_lines
 
     outputs = Outputs(out, conversations, html)
     outputs.check(log)
-    spare_pandas()
+    tune_own_process()
     workers = workers or default_workers()
     with open_threads(
         log, build_options(reading), channel=channel, model=model, participants=participants, live=live, workers=workers

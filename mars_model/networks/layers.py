@@ -1,7 +1,6 @@
 """The layers that a network is written in. These run in numpy, and models/layers.py has the same in torch."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -72,10 +71,7 @@ class Layers:
 
     def sums(self, table: Array, bag: Bag, dropout: float) -> Array:
         """[texts, width]"""
-        rows = table.take(bag.rows, 0)
-        return np.array(
-            [bag.weights[start:stop].dot(rows[start:stop]) for start, stop in pairwise(bag.bounds.tolist())]
-        )
+        return bag.sums(table)
 
     def maxima(self, rows: Array, bounds: np.ndarray) -> Array:
         """[texts, width] Of each text's rows. None has no rows."""
@@ -92,7 +88,7 @@ class Layers:
 
     def relu(self, values: Array) -> Array:
         """It may overwrite `values`."""
-        zeros = np.zeros(values.shape[-1], values.dtype)  # numpy takes several times as long with a scalar
+        zeros = np.zeros(values.shape[1:], values.dtype)  # numpy takes several times as long with a scalar
         return np.maximum(values, zeros, out=values)
 
     def softmax(self, values: Array) -> Array:

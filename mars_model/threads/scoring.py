@@ -210,10 +210,10 @@ def answers_if_hidden(model: ThreadsModel, chat: LabelledChat, places: Sequence[
     reader, answers = LinkReader(model), Answers()
     for at in places:
         turns = chat.turns[answers.count : at]
-        for turn, odds in zip(turns, reader(turns), strict=True):
+        for turn, odds in zip(turns, reader.odds(turns), strict=True):
             answers.add(turn, odds)
         hidden = chat.bare(at)
-        yield answers.peek(hidden, copy(reader)([hidden])[0])
+        yield answers.peek(hidden, next(copy(reader).odds([hidden])))
 
 
 def _found_if_hidden(model: ThreadsModel, chat: LabelledChat, places: Sequence[int]) -> Iterator[tuple[bool, bool]]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,38 +10,36 @@ from threadpoolctl import threadpool_limits
 from mars_corpus.support.workers import Workers
 from mars_model.chat.turns import Turn
 from mars_model.networks.links.answers import Odds
-from mars_model.networks.links.distant import REACH
-from mars_model.networks.links.features import WINDOW
+from mars_model.networks.links.hindsight import LATER
 from mars_model.networks.links.model import AT_ONCE, ThreadsModel
 
-STRETCH = 40 * AT_ONCE  # messages. Cuts fall between the parts that are read at once, so even the rounding is the same.
+STRETCH = 48 * AT_ONCE  # messages
 
 
 class Stretch(NamedTuple):
-    turns: list[Turn]  # its own, and those on each side that bear on them
-    start: int  # of its own
+    lead_in: list[Turn]
+    turns: list[Turn]  # its own, and the LATER ones that bear on them
     live: bool
 
 
 def odds_of_chats(pool: Workers, chats: Iterable[Iterable[Turn]], live: bool) -> Iterator[Odds]:
     """For each turn in order, what `ThreadsModel.odds` gives. The pool's workers share the model."""
-    reach = max(pool.shared.config.scorings * WINDOW, 0 if live else REACH)
-    lead_in = ceil(reach / AT_ONCE) * AT_ONCE
-    stretches = (stretch for turns in chats for stretch in _cut(iter(turns), lead_in, live))
+    stretches = (stretch for turns in chats for stretch in _cut(iter(turns), pool.shared.reach(live), live))
     for columns in pool.map(_odds, stretches):
         yield from map(Odds, *columns)
 
 
-def _cut(remaining: Iterator[Turn], lead_in: int, live: bool) -> Iterator[Stretch]:
-    turns, start = list(islice(remaining, STRETCH + AT_ONCE)), 0
-    while len(turns) > start:
-        yield Stretch(turns, start, live)
-        turns, start = turns[start + STRETCH - lead_in :] + list(islice(remaining, STRETCH)), lead_in
+def _cut(remaining: Iterator[Turn], reach: int, live: bool) -> Iterator[Stretch]:
+    stretch = Stretch([], list(islice(remaining, STRETCH + LATER)), live)
+    while stretch.turns:
+        yield stretch
+        own, later = stretch.turns[:STRETCH], stretch.turns[STRETCH:]
+        stretch = Stretch((stretch.lead_in + own)[-reach:], later + list(islice(remaining, STRETCH)), live)
 
 
 def _odds(model: ThreadsModel, stretch: Stretch) -> tuple[Any, ...]:
     """By columns, since one array goes between processes far more quickly than thousands."""
     with threadpool_limits(1):
-        own = islice(model.odds(stretch.turns, stretch.live), stretch.start, stretch.start + STRETCH)
+        own = islice(model.odds(stretch.turns, stretch.live, stretch.lead_in), STRETCH)
         links, *others = zip(*own, strict=True)
     return np.array(links), *others

@@ -22,12 +22,12 @@ from mars_model.models.base import IMPOSSIBLE, Network
 from mars_model.models.devices import mixed_precision
 from mars_model.models.layers import TorchLayers
 from mars_model.models.settings import Settings
-from mars_model.networks.links.features import PADDING, WINDOW, Window
+from mars_model.networks.links.features import PADDING, WINDOW
 from mars_model.networks.links.hindsight import with_hindsight
 from mars_model.networks.links.lexicon import Lexicon
 from mars_model.networks.links.messages import describe
 from mars_model.networks.links.model import ThreadsModel
-from mars_model.networks.links.network import Config, Memory, Reading, fill_calls, message_vectors, no_links, read_turns
+from mars_model.networks.links.network import Config, Memory, Reading, embed, read_turns
 from mars_model.threads.labels import LabelledChat
 from mars_model.threads.scoring import validation_scores
 from mars_model.threads.targets import Excerpt, Targets, habits_of
@@ -77,12 +77,9 @@ class LinksNetwork(Network):
     def forward(self, turns: Sequence[Turn], knows_words: bool = True) -> tuple[Reading, Tensor | None]:
         """Of the turns after the first WINDOW, and their logits in hindsight."""
         layers, config = TorchLayers(self), self.config
-        (earlier, before), (new, messages) = (
-            describe(some, self.lexicon, knows_words) for some in (turns[:WINDOW], turns[WINDOW:])
-        )
-        vectors = message_vectors(layers, config, before)
-        fill_calls(layers, config, earlier, before, vectors)
-        reading, _ = read_turns(layers, config, Memory(Window(earlier, {}), vectors, no_links(config)), new, messages)
+        earlier = embed(layers, config, *describe(turns[:WINDOW], self.lexicon, knows_words))
+        new = embed(layers, config, *describe(turns[WINDOW:], self.lexicon, knows_words))
+        reading, _ = read_turns(layers, config, Memory.without_links(config, earlier), new)
         return reading, with_hindsight(layers["hindsight"], config, reading) if config.hindsight else None
 
     def recording(self, reading: Reading, habits: np.ndarray, kind: str) -> Tensor:

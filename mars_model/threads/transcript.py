@@ -69,8 +69,9 @@ def entries_of(
             answer, parent = answers.add(turn, its_odds), None
             if answer.reply_to is not None:
                 parent = earlier[first_position + answer.reply_to]
-                answer = answer._replace(reply_to=first_position + answer.reply_to)
-            answer = answer._replace(thread=first_thread + answer.thread)
+            if first_position:
+                reply_to = None if answer.reply_to is None else first_position + answer.reply_to
+                answer = answer._replace(reply_to=reply_to, thread=first_thread + answer.thread)
             yield Entry(position, channel, message, answer, parent)
             earlier[position] = message
             earlier.pop(position - REMEMBERED, None)
@@ -80,7 +81,7 @@ def entries_of(
 def _read(chats: Chats, channel: str, participants: Sequence[str]) -> Iterator[Said]:
     reader = ChatReader(participants)
     for message, aliases in chats.as_typed(channel):
-        yield Said(channel, message, reader.read(message, aliases))
+        yield Said(channel, message, reader.read(message, aliases, is_masked=True))
 
 
 def terminal_lines(entries: Iterable[Entry]) -> Iterator[str]:

@@ -22,7 +22,6 @@ CHOICES = WINDOW + 1
 PADDING = Turn("", None, "", "")  # stands before a chat's start
 DISTANCE = np.arange(CHOICES)[None]
 IS_EARLIER = DISTANCE > 0
-IS_BETWEEN = IS_EARLIER & (DISTANCE < DISTANCE.T)  # [K, K] a column's message is between a row's and the new one
 ANY_OVERLAP_SCALE = 10  # of a cosine, so that it saturates at the least overlap
 NAMINGS = ("names", "nearly_names", "opens_nearly_with", "opens_with", "ends_with")
 READING_SECONDS, SECONDS_A_CHARACTER = 3, 0.2
@@ -37,7 +36,7 @@ PLACE_FEATURES = {
 
 class Pairs(NamedTuple):
     features: Features  # [N, K] each
-    same_speaker: np.ndarray  # [N, K, K] among the choices
+    speakers: np.ndarray  # [N, K] a number for each
     is_possible: np.ndarray  # [N, K]
 
 
@@ -60,14 +59,14 @@ def compare(window: Window, new: list[Described]) -> tuple[Pairs, Window]:
     people = {message.turn.speaker: message.nick for message in messages}
     numbers: dict[str | None, int] = {name: number for number, name in enumerate(people)}
     choices = choices_of(len(new))
-    speakers = np.array([numbers[turn.speaker] for turn in turns])[choices]
+    said_by = np.array([numbers[turn.speaker] for turn in turns])
+    speakers, speaks = said_by[choices], said_by == np.arange(len(people))[:, None]
     addressees = np.array([numbers.setdefault(one.addressee, len(numbers)) if one.addressee else -1 for one in turns])
-    same_speaker = speakers[:, :, None] == speakers[:, None]
 
-    known = window.naming
-    if newcomers := {name: nick for name, nick in people.items() if name not in known}:
-        known = known | dict(zip(newcomers, _naming(window.messages, newcomers), strict=True))
-    by_person = np.concatenate([[known[name] for name in people], _naming(new, people)], 2)
+    if people.keys() <= window.naming.keys():
+        by_person = np.concatenate([[window.naming[name] for name in people], _naming(new, people)], 2)
+    else:
+        by_person = _naming(messages, people)
     naming = {"addresses": addressees == np.arange(len(people))[:, None]}
     naming |= zip(NAMINGS, by_person.swapaxes(0, 1), strict=True)  # [P, M]
 
@@ -76,22 +75,22 @@ def compare(window: Window, new: list[Described]) -> tuple[Pairs, Window]:
     alike["topics"] = topics[WINDOW:] @ topics.T
     features = {
         **time_features(np.array([turn.minute for turn in turns])[choices]),
-        **speaker_features(same_speaker),
+        **speaker_features(speaks, speakers, choices),
         **naming_features(naming, speakers, choices),
-        **address_features(naming, speakers, addressees[choices], choices),
+        **address_features(naming, speaks, speakers, addressees[choices], choices),
         **overlap_features(alike, choices),
         **meaning_features(np.array([message.keys for message in messages]), choices),
         **pace_features(turns, choices),
         **call_features(messages, numbers, speakers, choices),
     }
-    pairs = Pairs(features, same_speaker, speakers != numbers.get(PADDING.speaker, -1))
+    pairs = Pairs(features, speakers, speakers != numbers.get(PADDING.speaker, -1))
     return pairs, Window(messages[-WINDOW:], dict(zip(people, by_person[..., -WINDOW:], strict=True)))
 
 
 def _naming(messages: Sequence[Described], people: Mapping[str, Description]) -> np.ndarray:
     """[people, NAMINGS, messages] How far each message names each person."""
-    said = Ngrams.of([*(message.text for message in messages), *(message.opening for message in messages)])
-    shares, count = share_found(Ngrams.of(list(people.values())), said), len(messages)
+    said = Ngrams([*(message.text for message in messages), *(message.opening for message in messages)])
+    shares, count = share_found(Ngrams(list(people.values())), said), len(messages)
     ends = _is_nick([*(one.first_word for one in messages), *(one.last_word for one in messages)], list(people))
     return np.concatenate([shares[WORDS, :count], shares[LETTERS], ends]).T.reshape(len(people), len(NAMINGS), count)
 
@@ -111,10 +110,10 @@ def time_features(minutes: np.ndarray) -> Features:
     }
 
 
-def speaker_features(same_speaker: np.ndarray) -> Features:
-    """[N, K] Who has spoken since each choice."""
-    mine = same_speaker[:, 0] & IS_EARLIER
-    theirs_since = (same_speaker & IS_BETWEEN).sum(2, dtype=np.uint8)
+def speaker_features(speaks: np.ndarray, speakers: np.ndarray, choices: np.ndarray) -> Features:
+    """[N, K] Who has spoken since each choice. `speaks` is [P, M]."""
+    mine = (speakers == speakers[:, :1]) & IS_EARLIER
+    theirs_since, their_messages = _sums(speaks, speakers, choices)
     mine_since = mine.cumsum(1) - mine
     is_their_last = IS_EARLIER & (theirs_since == 0)
     speakers_since = log_scaled(is_their_last.cumsum(1))
@@ -124,13 +123,22 @@ def speaker_features(same_speaker: np.ndarray) -> Features:
         "their_last": is_their_last,
         "their_last_but_one": theirs_since == 1,
         "theirs_since": log_scaled(theirs_since),
-        "their_messages": log_scaled(same_speaker.sum(2, dtype=np.uint8)),
+        "their_messages": log_scaled(their_messages),
         "after_my_last": mine_since == 0,
         "mine_since": log_scaled(mine_since),
         "speakers_since": speakers_since,
         "follows_mine": np.concatenate([mine[:, 1:], mine[:, :1]], 1),
         "people": speakers_since[:, -1:],
     }
+
+
+def _sums(values: np.ndarray, speakers: np.ndarray, choices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """[N, K] Of their `values` [P, M]: between the choice and the new message, and over all the choices."""
+    before = np.zeros((len(values), values.shape[1] + 1))
+    values.cumsum(1, out=before[:, 1:])
+    theirs, new = speakers * before.shape[1], choices[:, :1]
+    since = before.take(theirs + new) - before.take(theirs + choices + IS_EARLIER)
+    return since, before.take(theirs + (new + 1)) - before.take(theirs + choices[:, -1:])
 
 
 def naming_features(naming: Features, speakers: np.ndarray, choices: np.ndarray) -> Features:
@@ -145,43 +153,54 @@ def naming_features(naming: Features, speakers: np.ndarray, choices: np.ndarray)
     }
 
 
-def address_features(naming: Features, speakers: np.ndarray, addressees: np.ndarray, choices: np.ndarray) -> Features:
-    """[N, K] Who has called whom, by an address or by name. It works in [K, N], which numpy reduces more quickly."""
-    speakers, addressees, distance, is_earlier = speakers.T.copy(), addressees.T, DISTANCE.T, IS_EARLIER.T
-    column, me = np.arange(len(choices)), speakers[0]
-    mine = (speakers == me) & is_earlier
-    calls = np.maximum.reduce([naming[way] for way in ("addresses", "names", "opens_with", "ends_with")])
-    said_by = speakers == np.arange(len(calls))[:, None, None]  # [P, K, N], as the calls are from here on
-    calls = calls.take(choices.T, 1) * (said_by.any(1, keepdims=True) & ~said_by)
-    calls_me, theirs = calls[me, :, column].T, speakers * speakers.size + column
+def address_features(
+    naming: Features, speaks: np.ndarray, speakers: np.ndarray, addressees: np.ndarray, choices: np.ndarray
+) -> Features:
+    """[N, K] Who has called whom, by an address or by name."""
+    calls = np.maximum.reduce([naming[way] for way in ("addresses", "names", "opens_with", "ends_with")]) * ~speaks
+    new, me, theirs = choices[:, :1], speakers[:, :1], speakers * calls.shape[1]
+    mine, calls_me = (speakers == me) & IS_EARLIER, calls[me, choices]
+    my_last = mine.argmax(1, keepdims=True)
 
-    def of_them(values: np.ndarray, at: np.ndarray | int) -> np.ndarray:
-        """Of each choice's speaker, from `values` [P, K, N] at some distance."""
-        return values.take(theirs + at * len(column))
+    rows, distances = (mine & calls.any(0)[choices]).nonzero()  # calls are few, so only they are looked at
+    my_calls = calls.take(theirs[rows] + choices[rows, distances, None])
+    i_have_called, i_called_since = _ever_and_since(my_calls, rows, distances, len(choices))
+    rows, distances = (calls_me * IS_EARLIER).nonzero()
+    their_calls = (speakers[rows] == speakers[rows, distances, None]) * calls_me[rows, distances, None]
+    they_have_called, they_called_since = _ever_and_since(their_calls, rows, distances, len(choices))
 
-    my_calls, calls_to_me = _running_maximum(calls * mine), _running_maximum(said_by * (calls_me * is_earlier))
-    since = np.maximum(distance - 1, 0)
-    features = {
-        "mine_calls_someone": of_them(calls, 0).max(0, keepdims=True),
-        "theirs_calls_another": (calls * ~said_by[:, :1]).max(0),
-        "both_call_one_person": (calls * calls[:, :1]).max(0) * is_earlier,
-        "same_addressee": (addressees == addressees[0]) & (addressees >= 0) & is_earlier,
-        "i_have_called_them": of_them(my_calls, WINDOW),
-        "i_called_them_since": of_them(my_calls, since),
-        "my_last_calls_them": of_them(calls, mine.argmax(0)) * mine.any(0),
-        "they_have_called_me": of_them(calls_to_me, WINDOW),
-        "they_called_me_since": of_them(calls_to_me, since),
-        "calls_to_me_since": log_scaled(calls_me.cumsum(0) - calls_me),
-        "calls_to_them_since": log_scaled(of_them(IS_BETWEEN @ calls, distance)),
+    is_present = np.zeros((len(calls), len(choices)), bool)
+    is_present[speakers, new - WINDOW] = True
+    called, calling = calls.nonzero()
+    to_those_present = calls[called, calling, None] * is_present[called]  # [calls, N]
+    to_another = _maxima(to_those_present * (called[:, None] != me.T), calling, calls.shape[1])
+    to_mine = _maxima(to_those_present * calls[called, WINDOW:], calling, calls.shape[1])
+    return {
+        "mine_calls_someone": calls.take(theirs + new).max(1, keepdims=True),
+        "theirs_calls_another": to_another[choices, new - WINDOW],
+        "both_call_one_person": to_mine[choices, new - WINDOW] * IS_EARLIER,
+        "same_addressee": (addressees == addressees[:, :1]) & (addressees >= 0) & IS_EARLIER,
+        "i_have_called_them": i_have_called,
+        "i_called_them_since": i_called_since,
+        "my_last_calls_them": calls.take(theirs + (new - my_last)) * (my_last > 0),
+        "they_have_called_me": they_have_called,
+        "they_called_me_since": they_called_since,
+        "calls_to_me_since": log_scaled(calls_me.cumsum(1) - calls_me),
+        "calls_to_them_since": log_scaled(_sums(calls, speakers, choices)[0]),
     }
-    return {name: values.T for name, values in features.items()}
 
 
-def _running_maximum(values: np.ndarray) -> np.ndarray:
-    """Along axis 1, in place. By doubling steps, it is several times as quick as `np.maximum.accumulate`."""
-    for step in (2**power for power in range(CHOICES.bit_length())):
-        values[:, step:] = np.maximum(values[:, step:], values[:, :-step])
-    return values
+def _ever_and_since(calls: np.ndarray, rows: np.ndarray, distances: np.ndarray, new: int) -> tuple[np.ndarray, ...]:
+    """[N, K] The most of `calls` [any, K], each at a distance from one new message: at all, and since the choice."""
+    return _maxima(calls, rows, new), _maxima(calls * (distances[:, None] < DISTANCE), rows, new)
+
+
+def _maxima(values: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
+    """[count, columns] Of each group's rows of `values`, or 0. `at` is quick only in one dimension."""
+    columns = values.shape[1]
+    most = np.zeros(count * columns, values.dtype)
+    np.maximum.at(most, (groups[:, None] * columns + np.arange(columns)).ravel(), values.ravel())
+    return most.reshape(count, columns)
 
 
 def overlap_features(alike: Features, choices: np.ndarray) -> Features:
@@ -273,12 +292,12 @@ def call_features(
 
 def _is_nick(words: Sequence[str], people: Sequence[str]) -> np.ndarray:
     """[words, P] 1 for the nick, and a half for its start."""
+    by_start: dict[str, list[tuple[int, str]]] = {}
+    for number, person in enumerate(people):
+        if nick := person.lower().strip(NAME_EDGES):
+            by_start.setdefault(nick[:SHORTEST_PART], []).append((number, nick))
     found = np.zeros((len(words), len(people)), np.float32)
-    nicks = [person.lower().strip(NAME_EDGES) for person in people]
-    starts = {nick[:SHORTEST_PART] for nick in nicks if nick}
     for at, word in enumerate(words):
-        if word[:SHORTEST_PART] in starts:
-            found[at] = [
-                1 if word == nick else (len(word) >= SHORTEST_PART and nick.startswith(word)) / 2 for nick in nicks
-            ]
+        for number, nick in by_start.get(word[:SHORTEST_PART], ()):
+            found[at, number] = 1 if word == nick else nick.startswith(word) / 2
     return found

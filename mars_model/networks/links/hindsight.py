@@ -32,8 +32,8 @@ def with_hindsight(layers: Layers, config: Config, reading: Reading, following: 
         return padded.take(places)
 
     answers_it = seen_from_later([part.links for part in parts])
-    by_its_speaker = seen_from_later([part.pairs.same_speaker[:, 0] for part in parts])
-    answers_its_speaker = seen_from_later([(part.links[:, None] @ part.pairs.same_speaker)[:, 0] for part in parts])
+    by_its_speaker = seen_from_later([part.pairs.speakers == part.pairs.speakers[:, :1] for part in parts])
+    answers_its_speaker = seen_from_later([_by_speaker(part.links, part.pairs.speakers) for part in parts])
     is_like_it = seen_from_later([part.pairs.features["any_words_shared"] for part in parts])
     answers_mine, is_mine = answers_it[:, :1], by_its_speaker[:, :1]
     relations = [
@@ -59,3 +59,9 @@ def with_hindsight(layers: Layers, config: Config, reading: Reading, following: 
     listed = one_round(layers, config, listed, among_listed, barred, gathered, overview)
     changes = layers.mlp("score", layers.normalised(listed), config.width // 2, 1)[..., 0]
     return reading.logits + shortlist.put(layers, 0 * reading.logits, changes)
+
+
+def _by_speaker(links: np.ndarray, speakers: np.ndarray) -> np.ndarray:
+    """[N, K] The sum of the links to all the messages of each choice's speaker."""
+    cells = speakers * len(speakers) + np.arange(len(speakers))[:, None]
+    return np.bincount(cells.ravel(), links.ravel()).take(cells)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mars_model.chat.ngrams import BITS, ngrams_of
-from mars_model.chat.overlap import Ngrams
+from mars_model.chat.overlap import Bag, Ngrams
 from mars_model.chat.pieces import Pieces, unit
 from mars_model.chat.texts import Rarity
 from mars_model.chat.turns import Turn
@@ -36,8 +36,8 @@ class Lexicon:
         """[texts, TOPIC_WIDTH] Of length 1, or 0 for a text without a known word."""
         ranks = self.ranks(texts)
         known = (ranks < MOST_WORDS).nonzero()[0]
-        idfs = (texts.owners[known] == np.arange(texts.texts)[:, None]) * texts.idfs[known]
-        return unit(idfs @ self._topics[ranks[known]])
+        bounds = texts.owners[known].searchsorted(np.arange(texts.texts + 1))
+        return unit(Bag(ranks[known], texts.idfs[known], bounds).sums(self._topics))
 
     @classmethod
     def fit(cls, languages: Sequence[Sequence[Sequence[Turn]]], pieces: Pieces) -> "Lexicon":

@@ -64,7 +64,7 @@ def describe(turns: Sequence[Turn], lexicon: Lexicon, knows_words: bool = True) 
     described = lexicon.rarity.describe([*(turn.ends for turn in turns), *firsts, *(turn.speaker for turn in turns)])
     texts, openings, nicks = described[:count], described[count : 2 * count], described[2 * count :]
 
-    said, opened = Ngrams.of(texts), Ngrams.of(openings)
+    said, opened = Ngrams(texts), Ngrams(openings)
     ranks, opening_ranks, topics = lexicon.ranks(said), lexicon.ranks(opened), lexicon.topics_of(said)
     if not knows_words:
         ranks, opening_ranks, topics = 0 * ranks + BAG_SIZE, 0 * opening_ranks + BAG_SIZE, 0 * topics
@@ -74,12 +74,12 @@ def describe(turns: Sequence[Turn], lexicon: Lexicon, knows_words: bool = True) 
         opened.bag(opening_ranks < LEARNT_OPENINGS, LEARNT_WORDS + opening_ranks),
         said.bag(is_common_shape, LEARNT_WORDS + LEARNT_OPENINGS + said.ngrams % LEARNT_SHAPES),
     ]
-    features = [
-        [*message_features(turn).values(), *text.features.tolist()] for turn, text in zip(turns, texts, strict=True)
-    ]
+    features = [[*message_features(turn).values()] for turn in turns], [text.features for text in texts]
     keys, pieces = _pieces(turns, lexicon.pieces)
     each = map(Described, turns, texts, openings, nicks, firsts, lasts, topics, keys, [{} for _ in turns])
-    return list(each), Messages(bags, topics, np.array(features), pieces, describe_names(turns, lexicon.pieces))
+    return list(each), Messages(
+        bags, topics, np.concatenate(features, 1), pieces, describe_names(turns, lexicon.pieces)
+    )
 
 
 def _pieces(turns: Sequence[Turn], pieces: Pieces) -> tuple[np.ndarray, WordPieces]:
@@ -96,9 +96,9 @@ def _pieces(turns: Sequence[Turn], pieces: Pieces) -> tuple[np.ndarray, WordPiec
         weightiest.append([*sorted(set(some), key=pieces.weights.item, reverse=True), *[0] * KEY_PIECES][:KEY_PIECES])
     pairs = np.array([before, numbers]).T
     directions = pieces.directions(pairs)
-    wholes = unit(np.add.reduceat(directions[:, 1] * pieces.weights[pairs[:, 1:]], bounds[:-1]))
-    keys = np.concatenate([wholes[:, None], pieces.directions(weightiest)], 1)
     bag = Bag(np.arange(len(pairs)), np.array(shares, np.float32), np.array(bounds))
+    wholes = unit(bag._replace(weights=pieces.weights[pairs[:, 1]]).sums(directions[:, 1]))
+    keys = np.concatenate([wholes[:, None], pieces.directions(weightiest)], 1)
     return keys, WordPieces(pairs[:, 1], directions.reshape(len(pairs), -1), bag, np.array(edges))
 
 

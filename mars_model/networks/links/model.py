@@ -14,11 +14,12 @@ from mars_model.networks.links.distant import REACH, DistantChoices, distant_cho
 from mars_model.networks.links.features import PADDING, WINDOW, Window
 from mars_model.networks.links.hindsight import with_hindsight
 from mars_model.networks.links.lexicon import Lexicon
-from mars_model.networks.links.messages import Described, describe
-from mars_model.networks.links.network import Config, Memory, Reading, fill_calls, message_vectors, no_links, read_turns
+from mars_model.networks.links.messages import describe
+from mars_model.networks.links.network import Config, Embedded, Memory, Reading, embed, read_turns
 from mars_model.networks.links.wording import Wording
 
 AT_ONCE = 64  # messages
+EMBEDDED_AT_ONCE = 8 * AT_ONCE
 
 
 class ThreadsModel:
@@ -29,29 +30,38 @@ class ThreadsModel:
         self.lexicon = Lexicon(weights)
         self.wording = Wording(weights, self.lexicon.pieces)
         self.layers = Layers.of({name: one for name, one in weights.items() if name not in self.lexicon.arrays})
-        padding, messages = describe([PADDING], self.lexicon)
-        vectors = message_vectors(self.layers, self.config, messages).repeat(WINDOW, 0)
-        self.empty_memory = Memory(Window(padding * WINDOW, {}), vectors, no_links(self.config))
+        padding = self.embed([PADDING])
+        self.padding = Embedded(padding.messages * WINDOW, padding.vectors.repeat(WINDOW, 0))
 
-    def odds(self, turns: Iterable[Turn], live: bool = True) -> Iterator[Odds]:
-        """Of a whole chat. Unless it is read `live`, each message is judged with the next ones in view."""
+    def embed(self, turns: Sequence[Turn]) -> Embedded:
+        return embed(self.layers, self.config, *describe(turns, self.lexicon))
+
+    def reach(self, live: bool) -> int:
+        """The number of earlier turns that a turn's odds depend on."""
+        return max(self.config.scorings * WINDOW, 0 if live else REACH)
+
+    def odds(self, turns: Iterable[Turn], live: bool = True, lead_in: Sequence[Turn] = ()) -> Iterator[Odds]:
+        """Of a whole chat, or of what follows a `lead_in` as long as the model's reach.
+
+        Unless it is read `live`, each message is judged with the next ones in view.
+        """
         if live or not self.config.hindsight:
-            return (odds for part in self._parts(turns) for odds in self.odds_in(part, part.logits))
-        return (with_distant_links(self.distant, odds, choices) for odds, choices in self.in_hindsight(turns))
+            return LinkReader(self, lead_in).odds(turns)
+        judged = self.in_hindsight(turns, lead_in)
+        return (with_distant_links(self.distant, odds, choices) for odds, choices in judged)
 
-    def in_hindsight(self, turns: Iterable[Turn]) -> Iterator[tuple[Odds, DistantChoices]]:
+    def in_hindsight(
+        self, turns: Iterable[Turn], lead_in: Sequence[Turn] = ()
+    ) -> Iterator[tuple[Odds, DistantChoices]]:
         """For each turn, the network's odds and the choices beyond its window."""
-        earlier: deque[Described] = deque(maxlen=REACH)
-        for part, following in pairwise(chain(self._parts(turns), [None])):
+        reader = LinkReader(self, lead_in)
+        earlier = deque(reversed(reader.lead_in[-REACH:]), REACH)
+        for part, following in pairwise(chain(reader.read(turns), [None])):
             assert part
             logits = with_hindsight(self.layers["hindsight"], self.config, part, following)
             for message, odds in zip(part.messages, self.odds_in(part, logits), strict=True):
                 yield odds, distant_choices(message, odds, earlier)
                 earlier.appendleft(message)
-
-    def _parts(self, turns: Iterable[Turn]) -> Iterator[Reading]:
-        remaining = iter(turns)
-        return map(LinkReader(self).read, iter(lambda: list(islice(remaining, AT_ONCE)), []))
 
     def odds_in(self, reading: Reading, logits: np.ndarray) -> list[Odds]:
         is_own = reading.pairs.features["mine"]
@@ -64,29 +74,39 @@ class ThreadsModel:
 class LinkReader:
     """Reads one chat's turns in order, any number at a time. It holds the last WINDOW, and a copy reads on alone."""
 
-    def __init__(self, model: ThreadsModel) -> None:
-        self.model, self.memory = model, model.empty_memory
+    def __init__(self, model: ThreadsModel, lead_in: Sequence[Turn] = ()) -> None:
+        """Of a `lead_in`, only the last windows need their links, one for each scoring after the first."""
+        earlier = model.embed(lead_in) if lead_in else model.padding
+        unlinked = len(lead_in) - (model.config.scorings - 1) * WINDOW if lead_in else WINDOW
+        self.model, self.lead_in = model, earlier.messages[: len(lead_in)]
+        self.memory = Memory.without_links(model.config, earlier.between(0, unlinked))
+        for start in range(unlinked, len(lead_in), WINDOW):
+            self._read(earlier.between(start, start + WINDOW))
 
-    def __call__(self, turns: Sequence[Turn]) -> list[Odds]:
-        parts = (self.read(turns[start : start + AT_ONCE]) for start in range(0, len(turns), AT_ONCE))
-        return [odds for part in parts for odds in self.model.odds_in(part, part.logits)]
+    def odds(self, turns: Iterable[Turn]) -> Iterator[Odds]:
+        for part in self.read(turns):
+            yield from self.model.odds_in(part, part.logits)
 
-    def read(self, turns: Sequence[Turn]) -> Reading:
-        model = self.model
-        reading, self.memory = read_turns(model.layers, model.config, self.memory, *describe(turns, model.lexicon))
+    def read(self, turns: Iterable[Turn]) -> Iterator[Reading]:
+        remaining = iter(turns)
+        while some := list(islice(remaining, EMBEDDED_AT_ONCE)):
+            embedded = self.model.embed(some)
+            for start in range(0, len(some), AT_ONCE):
+                yield self._read(embedded.between(start, start + AT_ONCE))
+
+    def _read(self, new: Embedded) -> Reading:
+        reading, self.memory = read_turns(self.model.layers, self.model.config, self.memory, new)
         return reading
 
     def recall(self, turns: Sequence[Turn], links: np.ndarray | None = None) -> None:
         """Makes the latest of `turns` its window. Those that it lacks are read alone, as a room first read them."""
         model, (window, vectors, own_links) = self.model, self.memory
         known = {id(message.turn): (message, vector) for message, vector in zip(window.messages, vectors, strict=True)}
-        rows = [(model.empty_memory.window.messages[0], model.empty_memory.vectors[0])] * (WINDOW - len(turns))
+        rows = [(model.padding.messages[0], model.padding.vectors[0])] * (WINDOW - len(turns))
         for turn in turns[-WINDOW:]:
             if id(turn) not in known:
-                described, messages = describe([turn], model.lexicon)
-                vector = message_vectors(model.layers, model.config, messages)
-                fill_calls(model.layers, model.config, described, messages, vector)
-                known[id(turn)] = described[0], vector[0]
+                alone = model.embed([turn])
+                known[id(turn)] = alone.messages[0], alone.vectors[0]
             rows.append(known[id(turn)])
         kept_links = own_links if links is None or links.size != own_links.size else links.reshape(own_links.shape)
         self.memory = Memory(

@@ -43,12 +43,28 @@ class Config:
         return bool(self.shortlist) + self.rounds
 
 
+class Embedded(NamedTuple):
+    """Messages that the network has read, each by itself."""
+
+    messages: list[Described]
+    vectors: Array  # [messages, width]
+    calls: Array | None = None  # for training, a logit for each name in the texts; see calls.py
+
+    def between(self, start: int, stop: int) -> "Embedded":
+        return Embedded(self.messages[start:stop], self.vectors[start:stop])
+
+
 class Memory(NamedTuple):
     """All that is kept of the WINDOW messages before the new ones."""
 
     window: Window
     vectors: Array  # [WINDOW, width]
     links: np.ndarray  # [scorings - 1, WINDOW, K] the probabilities that each gave
+
+    @classmethod
+    def without_links(cls, config: Config, earlier: Embedded) -> "Memory":
+        links = np.zeros((config.scorings - 1, WINDOW, CHOICES), np.float32)
+        return cls(Window(earlier.messages[-WINDOW:], {}), earlier.vectors[-WINDOW:], links)
 
 
 class Scored(NamedTuple):
@@ -68,7 +84,7 @@ class Reading(NamedTuple):
     choices: Array  # [N, K, width]
     scored: Scored
     links: np.ndarray  # [N, K] the last round's probabilities
-    calls: Array | None  # a logit for each name in the texts; see calls.py
+    calls: Array | None  # as in Embedded
     turning: Array | None  # [N, 3] logits, in a room with a bot: it is for whom its link says, the room or the bot
     redirections: list[dict[str | None, float]]  # the probability of being for someone whom no link leads to
 
@@ -77,12 +93,12 @@ class Reading(NamedTuple):
         return self.scored.scorings[-1]
 
 
-def no_links(config: Config) -> np.ndarray:
-    """The links of a Memory at a chat's start."""
-    return np.zeros((config.scorings - 1, WINDOW, CHOICES), np.float32)
+def embed(layers: Layers, config: Config, described: list[Described], messages: Messages) -> Embedded:
+    vectors = _message_vectors(layers, config, messages)
+    return Embedded(described, vectors, _fill_calls(layers, config, described, messages, vectors))
 
 
-def message_vectors(layers: Layers, config: Config, messages: Messages) -> Array:
+def _message_vectors(layers: Layers, config: Config, messages: Messages) -> Array:
     """[messages, width] Each from that message alone."""
     table = layers.table("bags", BAG_SIZE, config.bag)
     ngrams = sum(layers.sums(table, bag, DROPOUT) for bag in messages.bags)
@@ -104,13 +120,9 @@ def _pieces(layers: Layers, config: Config, pieces: WordPieces) -> Array:
     return layers.join([layers.sums(read, pieces.bag, 0), layers.maxima(read, pieces.bag.bounds), ends])
 
 
-def read_turns(
-    layers: Layers, config: Config, memory: Memory, described: list[Described], messages: Messages
-) -> tuple[Reading, Memory]:
+def read_turns(layers: Layers, config: Config, memory: Memory, new: Embedded) -> tuple[Reading, Memory]:
     """The new messages, and the memory for those that follow."""
-    vectors = message_vectors(layers, config, messages)
-    calls = fill_calls(layers, config, described, messages, vectors)
-    vectors = layers.xp.concatenate([memory.vectors, vectors])
+    described, vectors = new.messages, layers.xp.concatenate([memory.vectors, new.vectors])
     pairs, window = compare(memory.window, described)
     choices = _first_choices(layers, config, vectors, pairs)
     scored = _screen_and_rounds(layers, config, choices, pairs, memory.links)
@@ -124,7 +136,7 @@ def read_turns(
         shares = layers.to_numpy(layers.softmax(turning)).tolist()
         for redirected, (_, to_room, to_bot) in zip(redirections, shares, strict=True):
             redirected |= {None: to_room, bot: to_bot}
-    reading = Reading(described, pairs, choices, scored, links, calls, turning, redirections)
+    reading = Reading(described, pairs, choices, scored, links, new.calls, turning, redirections)
     return reading, Memory(window, vectors[-WINDOW:], scored.kept_links)
 
 
@@ -136,7 +148,8 @@ def _screen_and_rounds(layers: Layers, config: Config, choices: Array, pairs: Pa
         scorings.append(logits := layers.mlp("screen", choices, config.width // 2, 1)[..., 0] + barred)
     shortlist = Shortlist.of(layers.to_numpy(logits), config.shortlist or CHOICES)
     listed, barred = shortlist.take(layers, choices), shortlist.take(layers, barred)
-    same_speaker = shortlist.among(pairs.same_speaker)
+    speakers = pairs.speakers.take(shortlist.places)
+    same_speaker = speakers[..., None] == speakers[:, None]
     relations = [layers.array(same_speaker / same_speaker.sum(2, keepdims=True, dtype=np.float32))]
     kept_links: list[np.ndarray] = []
     for number in range(config.rounds):
@@ -151,7 +164,7 @@ def _screen_and_rounds(layers: Layers, config: Config, choices: Array, pairs: Pa
     return Scored(shortlist, listed, barred, relations, scorings, np.array(kept_links))
 
 
-def fill_calls(
+def _fill_calls(
     layers: Layers, config: Config, described: Sequence[Described], messages: Messages, vectors: Array
 ) -> Array | None:
     """Gives each message its `calls`, and returns their logits. A model that reads no names goes by their places."""
@@ -188,9 +201,12 @@ def _first_choices(layers: Layers, config: Config, vectors: Array, pairs: Pairs)
     """[N, K, width] From `vectors` [M, width]."""
     width = config.width
     new = layers.linear("as_new", vectors[WINDOW:], width + config.gathered)[:, None]
-    chosen = layers.rows(layers.linear("as_choice", vectors, width + config.gathered), choices_of(len(new)))
-    evidence = layers.join([new[..., width:] * chosen[..., width:], layers.array(stack(pairs.features))])
-    return layers.linear("pair", evidence, width) + new[..., :width] + chosen[..., :width]
+    chosen, places = layers.linear("as_choice", vectors, width + config.gathered), choices_of(len(new))
+    alike = new[..., width:] * layers.rows(chosen[:, width:], places)
+    choices = layers.linear("pair", layers.join([alike, layers.array(stack(pairs.features))]), width)
+    choices += new[..., :width]
+    choices += layers.rows(chosen[:, :width], places)
+    return choices
 
 
 def one_round(

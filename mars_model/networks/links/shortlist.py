@@ -26,10 +26,6 @@ class Shortlist(NamedTuple):
         """[N, S, ...] of [N, K, ...]"""
         return layers.rows(values.reshape(-1, *values.shape[2:]), self.places)
 
-    def among(self, relation: np.ndarray) -> np.ndarray:
-        """[N, S, S] of [N, K, K]"""
-        return relation.take(CHOICES * self.places[..., None] + self.distances[:, None])
-
     def links_among(self, links: np.ndarray) -> np.ndarray:
         """[N, S, S] The probability that a row's message replies to a column's, from each message's own [M, K]."""
         rows = choices_of(len(self.places)).take(self.places)

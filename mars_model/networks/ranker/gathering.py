@@ -74,7 +74,7 @@ class Gathering:
 
         return inputs, Gathered(
             content=self.content(prepared, numbers, inputs.texts[len(numbers) :], inputs.language),
-            bags=self._bags(Ngrams.of(described)),
+            bags=self._bags(Ngrams(described)),
             texts=np.array([text.features for text in described]),
             overlaps=overlaps * config.overlap,
             turns=stack(features.turn_features(context)),

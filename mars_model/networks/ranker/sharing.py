@@ -41,7 +41,7 @@ def shared(inputs: Inputs, slots: int, described: Sequence[Description]) -> Shar
         numbers += distinct.tolist()
         ends.append(len(numbers))
     (context, responses, nicks), (messages, said, _) = places, ends
-    texts = Ngrams.of([described[number] for number in numbers])
+    texts = Ngrams([described[number] for number in numbers])
     classes = texts.kinds * BANDS + IDF_EDGES.searchsorted(texts.idfs, "right")
     totals = np.bincount(texts.owners * CLASSES + classes, minlength=texts.texts * CLASSES).reshape(-1, CLASSES)
     weights, bounds = texts.repeated(classes, CLASSES)

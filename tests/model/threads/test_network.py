@@ -49,7 +49,7 @@ def test_numpy_and_torch_agree(threader, model, bot):
 
 @pytest.mark.parametrize("cut", [1, 2, WINDOW + 1, AT_ONCE, AT_ONCE + 1, 2 * AT_ONCE, 2 * AT_ONCE + 1, 149])
 def test_no_live_answer_depends_on_a_later_message(model, cut):
-    np.testing.assert_allclose(links(LinkReader(model)(TURNS[:cut])), links(model.odds(TURNS))[:cut], atol=1e-4)
+    np.testing.assert_allclose(links(LinkReader(model).odds(TURNS[:cut])), links(model.odds(TURNS))[:cut], atol=1e-4)
 
 
 @pytest.mark.parametrize("cut", [30, AT_ONCE, AT_ONCE + 1, 110])
