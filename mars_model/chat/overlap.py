@@ -78,11 +78,16 @@ class Ngrams:
         """
         ordered = np.sort((classes.astype(np.int64) * NGRAMS + self.ngrams) << ENTRY_BITS | np.arange(len(classes)))
         keys, entries = ordered >> ENTRY_BITS, ordered & (2**ENTRY_BITS - 1)
-        repeats = np.diff(keys, prepend=-1, append=-2) == 0
-        is_first, is_kept = repeats[1:] & ~repeats[:-1], repeats[1:] | repeats[:-1]
-        weights, kept = np.zeros((self.texts, np.count_nonzero(is_first)), np.float32), entries[is_kept]
-        weights[self.owners[kept], is_first[is_kept].cumsum() - 1] = self.weights[kept]
-        return weights, keys[is_first].searchsorted(np.arange(count + 1) * NGRAMS)
+        is_first = np.append(True, keys[1:] != keys[:-1])
+        starts = (is_first[:-1] & ~is_first[1:]).nonzero()[0]  # of the runs of several entries
+        runs = is_first.cumsum()
+        column_of_run = np.full(runs[-1] + 1, len(starts))  # the lone entries share a spare column
+        column_of_run[runs[starts]] = np.arange(len(starts))
+        weights = np.zeros((len(starts) + 1, self.texts), np.float32)
+        weights.put(
+            column_of_run.take(runs[: len(keys)]) * self.texts + self.owners.take(entries), self.weights.take(entries)
+        )
+        return weights[:-1].T, keys[starts].searchsorted(np.arange(count + 1) * NGRAMS)
 
 
 def cosines(texts: Sequence[Description], new: int) -> np.ndarray:

@@ -13,13 +13,24 @@ from mars_model.networks.links.answers import Odds
 from mars_model.networks.links.hindsight import LATER
 from mars_model.networks.links.model import AT_ONCE, ThreadsModel
 
-STRETCH = 48 * AT_ONCE  # messages
+STRETCH = 64 * AT_ONCE  # messages
 
 
 class Stretch(NamedTuple):
     lead_in: list[Turn]
     turns: list[Turn]  # its own, and the LATER ones that bear on them
     live: bool
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """To a worker, columns of plain values go three times as quickly as named tuples."""
+        columns = dict(zip(Turn._fields, zip(*self.lead_in, *self.turns, strict=True), strict=True))
+        columns |= {name: tuple(map(str, columns[name])) for name in ("text", "ends")}
+        return _from_columns, (list(columns.values()), len(self.lead_in), self.live)
+
+
+def _from_columns(columns: list[tuple[Any, ...]], lead_in: int, live: bool) -> Stretch:
+    turns = list(map(Turn, *columns))
+    return Stretch(turns[:lead_in], turns[lead_in:], live)
 
 
 def odds_of_chats(pool: Workers, chats: Iterable[Iterable[Turn]], live: bool) -> Iterator[Odds]:
