@@ -47,7 +47,9 @@ def build(logs: Path, out: Path, workers: int | None, **given: Any) -> None:
     """Turn a folder, file or zip of chat logs into a release."""
     from mars_corpus import build as library
     from mars_corpus.commands.report import print_report
+    from mars_corpus.support.workers import tune_own_process
 
     if given["split"] and given["split_at"]:
         raise click.UsageError("Give --split or --split-at, not both.")
+    tune_own_process()
     print_report(library.build(logs, out, build_options(given), workers=workers))

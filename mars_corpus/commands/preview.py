@@ -26,7 +26,9 @@ SHOWN_CHARACTERS = 70
 def preview(path: Path, jsonl: bool, count: int, **given: Any) -> None:
     """Show how a file, folder or zip of logs is understood, without building anything."""
     from mars_corpus.chats import open_chats
+    from mars_corpus.support.workers import tune_own_process
 
+    tune_own_process()
     with open_chats(path, build_options(given)) as chats:
         if jsonl:
             _print_messages(chats)

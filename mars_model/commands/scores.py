@@ -22,8 +22,10 @@ from mars_model.commands import options
 @options.as_json
 def baseline(**given: Any) -> None:
     """Score the baselines. Needs no torch."""
+    from mars_corpus.support.workers import tune_own_process
     from mars_model.baselines import baselines
 
+    tune_own_process()
     _print_scores(baselines, **given)
 
 
