@@ -22,7 +22,7 @@ from mars_model.chat.reader import ChatReader
 from mars_model.chat.turns import Turn
 from mars_model.networks.layers import Layers
 from mars_model.networks.links.answers import Answers
-from mars_model.networks.links.features import WINDOW
+from mars_model.networks.links.choices import WINDOW
 from mars_model.networks.links.model import LinkReader, ThreadsModel
 
 if TYPE_CHECKING:

@@ -138,7 +138,7 @@ class LogFile:
         """
         damaged = damaged_lines = intact_lines = 0
         for block in self._blocks_with_damage():
-            if not block.isascii() and UNDECODED.search(block):
+            if not block.isascii() and _is_damaged(block):
                 for line in filterfalse(str.isascii, block.split("\n")):
                     damaged_lines += bool(DAMAGED_INSIDE.search(line))
                     intact_lines += not UNDECODED.search(line)
@@ -248,6 +248,15 @@ class _Gunzipped(gzip.GzipFile):
     def read1(self, size: int = -1) -> bytes:
         check_size(self.file.path, self.tell(), self.file.where.size)
         return super().read1(size)
+
+
+def _is_damaged(text: str) -> bool:
+    """Only `UNDECODED` characters fail to encode, and that is several times as quick as a search for them."""
+    try:
+        text.encode("utf-32-le")
+    except UnicodeEncodeError:
+        return True
+    return False
 
 
 def _plain(text: str, line_end: str) -> str:

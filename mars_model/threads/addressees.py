@@ -24,7 +24,7 @@ from mars_model.evaluation.splits import Split
 from mars_model.llm.questions import Question, Questions
 from mars_model.llm.replies import THINKING, last_object, position_of
 from mars_model.llm.templates import FOLDER, Template, shuffled
-from mars_model.networks.links.features import WINDOW
+from mars_model.networks.links.choices import WINDOW
 from mars_model.threader import Threader
 from mars_model.threads import rules, scoring
 from mars_model.threads.labels import LabelledChat

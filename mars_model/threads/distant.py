@@ -8,8 +8,8 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp
 
 from mars_model.networks.layers import IMPOSSIBLE
+from mars_model.networks.links.choices import WINDOW
 from mars_model.networks.links.distant import MOST_CHOICES
-from mars_model.networks.links.features import WINDOW
 from mars_model.networks.links.model import ThreadsModel
 from mars_model.threads.labels import LabelledChat
 from mars_model.threads.scoring import without_records

@@ -17,7 +17,7 @@ from mars_corpus.support.workers import Workers
 from mars_model.threader import Threader
 from mars_model.threads import page
 from mars_model.threads.conversations import SIGNATURE, Conversation, conversations_of
-from mars_model.threads.stretches import STRETCH
+from mars_model.threads.stretches import stretch_size
 from mars_model.threads.transcript import Entry, entries_of
 
 Record = TypeVar("Record", Entry, Conversation)
@@ -90,7 +90,7 @@ def open_threads(
     with open_chats(log, options, for_own_use=True) as chats:
         channels = [chats.channel_named(channel)] if channel else list(chats.formats)
         total = sum(map(chats.most_messages, channels))
-        with Workers(min(workers, ceil(total / STRETCH)), threader.model) as pool:
+        with Workers(min(workers, ceil(total / stretch_size(total))), threader.model) as pool:
             yield ThreadedLog(Path(log), chats, channels, total, entries_of(pool, chats, channels, participants, live))
 
 

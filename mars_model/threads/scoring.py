@@ -12,7 +12,7 @@ import numpy as np
 from mars_model.chat.inputs import spread
 from mars_model.chat.turns import Turn
 from mars_model.networks.links.answers import NEGLIGIBLE, SURE, Answer, Answers, Odds
-from mars_model.networks.links.features import WINDOW
+from mars_model.networks.links.choices import WINDOW
 from mars_model.networks.links.model import LinkReader, ThreadsModel
 from mars_model.threads import rules
 from mars_model.threads.labels import LabelledChat

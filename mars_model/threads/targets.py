@@ -4,7 +4,7 @@ An annotated message teaches everything. A typed address is hidden, and teaches 
 it is for someone. A recorded link is hidden too. The messages without one are unlabelled and not "for the room", so the
 loss also models how likely each link is to be recorded: people use the reply button most when their target is far back.
 
-Shapes: N messages of an excerpt; K choices, as in features.py.
+Shapes: N messages of an excerpt; K choices, as in choices.py.
 """
 
 from math import nan
@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mars_model.networks.layers import Array
-from mars_model.networks.links.features import CHOICES, PADDING, WINDOW
+from mars_model.networks.links.choices import CHOICES, WINDOW
+from mars_model.networks.links.features import PADDING
 from mars_model.threads.labels import LabelledChat
 
 # The share of excerpts that are read as in a chat with few addresses, without times, without seconds, or with a bot.

@@ -1,6 +1,6 @@
 """Reply links as a task for the trainer. targets.py says what each message teaches.
 
-Shapes: N messages of an excerpt; K choices, as in features.py.
+Shapes: N messages of an excerpt; K choices, as in choices.py.
 """
 
 from collections import defaultdict
@@ -22,7 +22,8 @@ from mars_model.models.base import IMPOSSIBLE, Network
 from mars_model.models.devices import mixed_precision
 from mars_model.models.layers import TorchLayers
 from mars_model.models.settings import Settings
-from mars_model.networks.links.features import PADDING, WINDOW
+from mars_model.networks.links.choices import WINDOW
+from mars_model.networks.links.features import PADDING
 from mars_model.networks.links.hindsight import with_hindsight
 from mars_model.networks.links.lexicon import Lexicon
 from mars_model.networks.links.messages import describe

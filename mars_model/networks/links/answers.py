@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mars_model.chat.turns import REMEMBERED, Turn
-from mars_model.networks.links.features import WINDOW
+from mars_model.networks.links.choices import WINDOW
 
 NEGLIGIBLE = 1e-4  # of a probability
 FOR_BOT = 0.5  # from this probability on

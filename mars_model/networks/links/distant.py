@@ -12,7 +12,7 @@ import numpy as np
 from mars_model.chat.ngrams import WORDS
 from mars_model.chat.overlap import cosines
 from mars_model.networks.links.answers import Odds
-from mars_model.networks.links.features import WINDOW
+from mars_model.networks.links.choices import WINDOW
 from mars_model.networks.links.messages import Described
 
 REACH = 256  # messages

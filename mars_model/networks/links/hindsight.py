@@ -1,13 +1,13 @@
 """One more round for a whole log, in which each message's choices learn from the messages that come after it.
 
-Shapes: N messages; K choices, as in features.py, of which S are on the shortlist; L later messages of each, which are
+Shapes: N messages; K choices, as in choices.py, of which S are on the shortlist; L later messages of each, which are
 called "the later one".
 """
 
 import numpy as np
 
 from mars_model.networks.layers import Array, Layers
-from mars_model.networks.links.features import CHOICES, DISTANCE
+from mars_model.networks.links.choices import CHOICES, DISTANCE
 from mars_model.networks.links.network import Config, Reading, one_round
 
 LATER = 24

@@ -10,8 +10,9 @@ import numpy as np
 from mars_model.chat.turns import Turn
 from mars_model.networks.layers import Layers
 from mars_model.networks.links.answers import Odds
+from mars_model.networks.links.choices import WINDOW
 from mars_model.networks.links.distant import REACH, DistantChoices, distant_choices, with_distant_links
-from mars_model.networks.links.features import PADDING, WINDOW, Window
+from mars_model.networks.links.features import PADDING, Window
 from mars_model.networks.links.hindsight import with_hindsight
 from mars_model.networks.links.lexicon import Lexicon
 from mars_model.networks.links.messages import describe

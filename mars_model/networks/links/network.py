@@ -4,7 +4,7 @@ A quick screen scores each new message's choices, and the likeliest are scored a
 learns from the messages that the scoring before has linked it to, so that "they were answering me" counts even where
 nobody typed a name.
 
-Shapes: M messages, of which the last N are new; K choices, as in features.py, of which S are on the shortlist.
+Shapes: M messages, of which the last N are new; K choices, as in choices.py, of which S are on the shortlist.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,8 @@ from mars_model.chat.features import stack
 from mars_model.chat.names import INSIDE
 from mars_model.networks.layers import IMPOSSIBLE, Array, Layers
 from mars_model.networks.links.calls import call_logits
-from mars_model.networks.links.features import CHOICES, WINDOW, Pairs, Window, choices_of, compare
+from mars_model.networks.links.choices import CHOICES, WINDOW, choices_of
+from mars_model.networks.links.features import Pairs, Window, compare
 from mars_model.networks.links.messages import BAG_SIZE, Described, Messages, WordPieces
 from mars_model.networks.links.shortlist import Shortlist
 

@@ -1,6 +1,6 @@
 """The few choices of each message that are worth the costly rounds.
 
-Shapes: M messages, of which the last N are new; K choices, as in features.py, of which S are on the shortlist.
+Shapes: M messages, of which the last N are new; K choices, as in choices.py, of which S are on the shortlist.
 """
 
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mars_model.networks.layers import Array, Layers
-from mars_model.networks.links.features import CHOICES, IS_EARLIER, choices_of
+from mars_model.networks.links.choices import CHOICES, IS_EARLIER, choices_of
 
 
 class Shortlist(NamedTuple):

@@ -12,7 +12,8 @@ import pytest
 from mars_model.chat.ngrams import BITS, LETTERS, SHAPES, WORDS, ngrams_of
 from mars_model.chat.pieces import Pieces
 from mars_model.chat.texts import Rarity
-from mars_model.networks.links.features import PADDING, WINDOW, Window, compare
+from mars_model.networks.links.choices import WINDOW
+from mars_model.networks.links.features import PADDING, Window, compare
 from mars_model.networks.links.lexicon import TOPIC_WIDTH, Lexicon
 from mars_model.networks.links.messages import describe
 from tests.support.threads import turns_of

@@ -5,7 +5,8 @@ import torch
 from mars_model import Threader
 from mars_model.networks.layers import Layers
 from mars_model.networks.links.answers import Answers, Odds
-from mars_model.networks.links.features import CHOICES, PADDING, WINDOW
+from mars_model.networks.links.choices import CHOICES, WINDOW
+from mars_model.networks.links.features import PADDING
 from mars_model.networks.links.hindsight import LATER
 from mars_model.networks.links.model import AT_ONCE, LinkReader
 from mars_model.networks.links.shortlist import Shortlist
