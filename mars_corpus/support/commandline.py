@@ -1,6 +1,7 @@
 """What both command lines share: one-line errors and option types."""
 
 import errno
+import gc
 import io
 import os
 import signal
@@ -61,6 +62,7 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own keeps what it frees, and is no faster
+        gc.set_threshold(20_000)  # at Python's 700, the collector takes a good part of the time of importing
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # chat is in more scripts than some terminals have
         try:
