@@ -3,7 +3,9 @@
 The features stand in the order of their columns, which stored models rely on. A new one goes last.
 """
 
+from functools import cache
 from math import isnan, log1p, sqrt, tanh
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -43,18 +45,23 @@ TOPICS = {"grub": 0, "disk": 0, "samba": 1}
 
 @pytest.fixture(scope="module")
 def found():
+    return features_of(TURNS)
+
+
+def features_of(turns):
     """[messages, features], and [messages, choices] by name, with every n-gram equally rare."""
     words = np.array([min(ngrams(word, WORDS)) for word in TOPICS])
     topics = np.eye(TOPIC_WIDTH, dtype=np.float16)[list(TOPICS.values())]
     pieces = Pieces.reduced([f"▁{word}" for word in TOPICS], np.eye(3))
     arrays = {"idf": Rarity.count([]).table, "words": words, "topics": topics, **pieces.arrays}
     lexicon = Lexicon({f"lexicon.{name}": array for name, array in arrays.items()})
-    described, messages = describe([PADDING] * WINDOW + TURNS, lexicon)
+    described, messages = describe([PADDING] * WINDOW + turns, lexicon)
     for one in described:
         one.calls.update({name.form.person: CALL for name in one.turn.names})
     return messages.features[WINDOW:], compare(Window(described[:WINDOW], {}), described[WINDOW:])[0].features
 
 
+@cache
 def ngrams(text, kind):
     return {ngram for ngram in ngrams_of([text])[0].tolist() if ngram >> BITS == kind}
 
@@ -274,3 +281,19 @@ def test_a_feature_of_a_pair(found, name):
     assert plain.std() > 0 or name == "room_has_a_bot", "the chat must show the feature"
     assert list(found[1]).index(name) == list(OF_PAIRS).index(name)
     np.testing.assert_allclose(np.broadcast_to(found[1][name], (len(TURNS), WINDOW + 1))[new, back], plain, atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_who_spoke_and_called_whom_counts_only_within_the_window(seed):
+    random, nicks = Random(seed), ["annie", "bobby", "cyrus", "dora lee", "edwin", "frida", "gustav", "hanna"]
+    forms = ["{}: try this", "thanks {}", "ask {} about it", "{:.3} is it on", "no idea", "same here"]
+    said = (random.choices(nicks, [40, 20, 10, 4, 2, 1, 1, 1]) + random.choices(nicks) for _ in range(2 * WINDOW))
+    turns = turns_of({"speaker": by, "text": random.choice(forms).format(to)} for by, to in said)
+    _, features = features_of(turns)
+    names = list(OF_PAIRS)
+    counts = ["theirs_since", "their_messages"]
+    for name in counts + names[names.index("mine_calls_someone") : names.index("words_shared")]:
+        for at in range(WINDOW, len(turns), 7):
+            window = [*turns[at::-1][: WINDOW + 1], PADDING]
+            plain = [OF_PAIRS[name](Pair(window, back)) for back in range(WINDOW + 1)]
+            np.testing.assert_allclose(np.broadcast_to(features[name][at], WINDOW + 1), plain, atol=1e-5, err_msg=name)
