@@ -90,8 +90,10 @@ def open_threads(
     with open_chats(log, options, for_own_use=True) as chats:
         channels = [chats.channel_named(channel)] if channel else list(chats.formats)
         total = sum(map(chats.most_messages, channels))
-        with Workers(min(workers, ceil(total / stretch_size(total))), threader.model) as pool:
-            yield ThreadedLog(Path(log), chats, channels, total, entries_of(pool, chats, channels, participants, live))
+        stretch = stretch_size(total)
+        with Workers(min(workers, ceil(total / stretch)), threader.model) as pool:
+            entries = entries_of(pool, chats, channels, stretch, participants, live)
+            yield ThreadedLog(Path(log), chats, channels, total, entries)
 
 
 def read_conversations(log: str | Path, options: BuildOptions | None = None, **more: Any) -> Iterator[dict[str, Any]]:

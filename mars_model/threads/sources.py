@@ -64,7 +64,7 @@ def _as_typed(name: str, messages: Sequence[tuple[Message, Sequence[str]]]) -> L
     reader = ChatReader()
     turns, unrecorded = [], {}
     for at, (message, aliases) in enumerate(messages):
-        turns.append(turn := reader.read(message, aliases))
+        turns.append(turn := reader.read(message, aliases, is_masked=True))
         if turn.steps_back or message.addressee:
             origin = structs.replace(message.origin, reply_id=None, reply_author=None)
             bare = reader.addressed(structs.replace(message, addressee=None, reply_to=None, origin=origin))

@@ -11,15 +11,14 @@ from threadpoolctl import threadpool_limits
 from mars_corpus.support.workers import MOST_BY_DEFAULT, Workers
 from mars_model.chat.turns import Turn
 from mars_model.networks.links.answers import Odds
-from mars_model.networks.links.hindsight import LATER
-from mars_model.networks.links.model import ThreadsModel
+from mars_model.networks.links.model import AT_ONCE, ThreadsModel
 
-SHORTEST, LONGEST = 1_024, 8_192  # messages of a stretch
+SHORTEST, LONGEST = 16 * AT_ONCE, 128 * AT_ONCE  # messages of a stretch
 
 
 class Stretch(NamedTuple):
     lead_in: list[Turn]
-    turns: list[Turn]  # its own, and the LATER ones that bear on them
+    turns: list[Turn]  # its own, and the next AT_ONCE, which bear on them
     size: int  # the most that are its own
     live: bool
 
@@ -36,8 +35,9 @@ def _from_columns(columns: list[tuple[Any, ...]], lead_in: int, size: int, live:
 
 
 def stretch_size(messages: int) -> int:
-    """For a log of so many. It does not depend on the workers, so their number does not even change the rounding."""
-    return min(max(ceil(messages / MOST_BY_DEFAULT), SHORTEST), LONGEST)
+    """For a log of so many. Cuts fall between the parts that are read at once, so that the rounding is the same."""
+    parts = ceil(messages / (MOST_BY_DEFAULT * AT_ONCE))
+    return min(max(parts * AT_ONCE, SHORTEST), LONGEST)
 
 
 def odds_of_chats(pool: Workers, chats: Iterable[Iterable[Turn]], size: int, live: bool) -> Iterator[Odds]:
@@ -48,7 +48,7 @@ def odds_of_chats(pool: Workers, chats: Iterable[Iterable[Turn]], size: int, liv
 
 
 def _cut(remaining: Iterator[Turn], reach: int, size: int, live: bool) -> Iterator[Stretch]:
-    stretch = Stretch([], list(islice(remaining, size + LATER)), size, live)
+    stretch = Stretch([], list(islice(remaining, size + AT_ONCE)), size, live)
     while stretch.turns:
         yield stretch
         own, later = stretch.turns[:size], stretch.turns[size:]

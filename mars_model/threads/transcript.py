@@ -14,7 +14,7 @@ from mars_corpus.support.workers import Workers
 from mars_model.chat.reader import ChatReader
 from mars_model.chat.turns import REMEMBERED, Turn
 from mars_model.networks.links.answers import Answer, Answers
-from mars_model.threads.stretches import odds_of_chats, stretch_size
+from mars_model.threads.stretches import odds_of_chats
 
 COLOURS = ("cyan", "green", "yellow", "magenta", "blue", "red", "bright_cyan", "bright_green", "bright_magenta")
 NAMES_WIDTH = 26
@@ -52,15 +52,15 @@ class Said(NamedTuple):
 
 
 def entries_of(
-    pool: Workers, chats: Chats, channels: Sequence[str], participants: Sequence[str] = (), live: bool = False
+    pool: Workers, chats: Chats, channels: Iterable[str], stretch: int, participants: Sequence[str], live: bool
 ) -> Iterator[Entry]:
     """Each channel is one chat, over all its days. Messages and threads are numbered on from the channel before.
 
-    The workers of `pool` share the model.
+    The workers of `pool` share the model, and each takes a `stretch` of so many messages at a time.
     """
     read, ahead = tee(said for channel in channels for said in _read(chats, channel, participants))
     turns = (map(attrgetter("turn"), chat) for _, chat in groupby(ahead, attrgetter("channel")))
-    odds = odds_of_chats(pool, turns, stretch_size(sum(map(chats.most_messages, channels))), live)
+    odds = odds_of_chats(pool, turns, stretch, live)
     position = threads = 0
     for channel, chat in groupby(read, attrgetter("channel")):
         answers, first_position, first_thread = Answers(), position, threads

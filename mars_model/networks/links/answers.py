@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import chain
 from math import exp
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,36 +68,33 @@ class Answers:
             links = {turn.reply_to: 1.0}
         elif turn.in_thread_of in self._earlier:
             links = self._within_thread(links, turn.in_thread_of)
-        thread_of = []
+        thread_of = {}
         threads: dict[int, float] = defaultdict(float)
         addressees: dict[str | None, float] = defaultdict(float)
-        speaker, addressee = turn.speaker, turn.addressee
-        for parent, probability in zip(map(self._earlier.get, links), links.values(), strict=True):
-            thread = parent.thread if parent else self._threads
-            thread_of.append(thread)
-            threads[thread] += probability
-            if addressee or not parent:
-                addressees[addressee] += probability
-            elif parent.speaker != speaker:
+        for number, probability in links.items():
+            parent = self._earlier.get(number)
+            thread_of[number] = parent.thread if parent else self._threads
+            threads[thread_of[number]] += probability
+            if turn.addressee or not parent:
+                addressees[turn.addressee] += probability
+            elif parent.speaker != turn.speaker:
                 addressees[parent.speaker] += probability
             else:  # whoever goes on with their own message is as likely to mean someone as they were then
                 for name, share in parent.addressees.items():
                     addressees[name] += probability * share
 
-        if odds.redirections and not addressee and turn.reply_to is None:
+        if odds.redirections and not turn.addressee and turn.reply_to is None:
             as_linked = max(1 - sum(odds.redirections.values()), 0)
             addressees = defaultdict(float, {name: as_linked * share for name, share in addressees.items()})
             for name, share in odds.redirections.items():
-                addressees[name if name != speaker else None] += share
+                addressees[name if name != turn.speaker else None] += share
             if turn.bot in addressees:
                 addressees[turn.bot] *= exp(odds.leaning)
 
-        _, probability, best, thread = max(
-            zip(map(threads.get, thread_of), links.values(), links, thread_of, strict=True)
-        )
-        total, ranked = sum(addressees.values()), sorted(addressees.items(), key=itemgetter(1), reverse=True)
+        best = max(links, key=lambda number: (threads[thread_of[number]], links[number]))
+        total, ranked = sum(addressees.values()), sorted(addressees.items(), key=lambda pair: -pair[1])
         shares = {name: share / total for name, share in ranked if share > NEGLIGIBLE}
-        return Answer(speaker, None if best == self.count else best, probability, thread, shares)
+        return Answer(turn.speaker, None if best == self.count else best, links[best], thread_of[best], shares)
 
     def of(self, number: int) -> Answer:
         return self._earlier[number]

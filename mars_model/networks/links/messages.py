@@ -74,12 +74,11 @@ def describe(turns: Sequence[Turn], lexicon: Lexicon, knows_words: bool = True) 
         opened.bag(opening_ranks < LEARNT_OPENINGS, LEARNT_WORDS + opening_ranks),
         said.bag(is_common_shape, LEARNT_WORDS + LEARNT_OPENINGS + said.ngrams % LEARNT_SHAPES),
     ]
-    features = [[*message_features(turn).values()] for turn in turns], [text.features for text in texts]
+    of_turns = [list(message_features(turn).values()) for turn in turns]
+    features = np.concatenate([of_turns, [text.features for text in texts]], 1)
     keys, pieces = _pieces(turns, lexicon.pieces)
     each = map(Described, turns, texts, openings, nicks, firsts, lasts, topics, keys, [{} for _ in turns])
-    return list(each), Messages(
-        bags, topics, np.concatenate(features, 1), pieces, describe_names(turns, lexicon.pieces)
-    )
+    return list(each), Messages(bags, topics, features, pieces, describe_names(turns, lexicon.pieces))
 
 
 def _pieces(turns: Sequence[Turn], pieces: Pieces) -> tuple[np.ndarray, WordPieces]:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice, pairwise
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from mars_model.networks.links.distant import REACH, DistantChoices, distant_cho
 from mars_model.networks.links.features import PADDING, Window
 from mars_model.networks.links.hindsight import with_hindsight
 from mars_model.networks.links.lexicon import Lexicon
-from mars_model.networks.links.messages import describe
+from mars_model.networks.links.messages import Described, describe
 from mars_model.networks.links.network import Config, Embedded, Memory, Reading, embed, read_turns
 from mars_model.networks.links.wording import Wording
 
@@ -37,9 +38,14 @@ class ThreadsModel:
     def embed(self, turns: Sequence[Turn]) -> Embedded:
         return embed(self.layers, self.config, *describe(turns, self.lexicon))
 
+    @property
+    def linked_reach(self) -> int:
+        """The earlier turns whose links bear on a turn's: a window for each scoring after the first, in whole parts."""
+        return ceil((self.config.scorings - 1) * WINDOW / AT_ONCE) * AT_ONCE
+
     def reach(self, live: bool) -> int:
         """The number of earlier turns that a turn's odds depend on."""
-        return max(self.config.scorings * WINDOW, 0 if live else REACH)
+        return max(self.linked_reach + WINDOW, 0 if live else REACH)
 
     def odds(self, turns: Iterable[Turn], live: bool = True, lead_in: Sequence[Turn] = ()) -> Iterator[Odds]:
         """Of a whole chat, or of what follows a `lead_in` as long as the model's reach.
@@ -47,7 +53,9 @@ class ThreadsModel:
         Unless it is read `live`, each message is judged with the next ones in view.
         """
         if live or not self.config.hindsight:
-            return LinkReader(self, lead_in).odds(turns)
+            reader = LinkReader(self)
+            reader.catch_up(lead_in)
+            return reader.odds(turns)
         judged = self.in_hindsight(turns, lead_in)
         return (with_distant_links(self.distant, odds, choices) for odds, choices in judged)
 
@@ -55,8 +63,8 @@ class ThreadsModel:
         self, turns: Iterable[Turn], lead_in: Sequence[Turn] = ()
     ) -> Iterator[tuple[Odds, DistantChoices]]:
         """For each turn, the network's odds and the choices beyond its window."""
-        reader = LinkReader(self, lead_in)
-        earlier = deque(reversed(reader.lead_in[-REACH:]), REACH)
+        reader = LinkReader(self)
+        earlier = deque(reversed(reader.catch_up(lead_in)[-REACH:]), REACH)
         for part, following in pairwise(chain(reader.read(turns), [None])):
             assert part
             logits = with_hindsight(self.layers["hindsight"], self.config, part, following)
@@ -75,14 +83,18 @@ class ThreadsModel:
 class LinkReader:
     """Reads one chat's turns in order, any number at a time. It holds the last WINDOW, and a copy reads on alone."""
 
-    def __init__(self, model: ThreadsModel, lead_in: Sequence[Turn] = ()) -> None:
-        """Of a `lead_in`, only the last windows need their links, one for each scoring after the first."""
-        earlier = model.embed(lead_in) if lead_in else model.padding
-        unlinked = len(lead_in) - (model.config.scorings - 1) * WINDOW if lead_in else WINDOW
-        self.model, self.lead_in = model, earlier.messages[: len(lead_in)]
-        self.memory = Memory.without_links(model.config, earlier.between(0, unlinked))
-        for start in range(unlinked, len(lead_in), WINDOW):
-            self._read(earlier.between(start, start + WINDOW))
+    def __init__(self, model: ThreadsModel) -> None:
+        self.model, self.memory = model, Memory.without_links(model.config, model.padding)
+
+    def catch_up(self, lead_in: Sequence[Turn]) -> list[Described]:
+        """Goes on as if it had read the chat that ends so. Only the last turns need their links for that."""
+        if not lead_in:
+            return []
+        earlier, unlinked = self.model.embed(lead_in), len(lead_in) - self.model.linked_reach
+        self.memory = Memory.without_links(self.model.config, earlier.between(0, unlinked))
+        for start in range(unlinked, len(lead_in), AT_ONCE):
+            self._read(earlier.between(start, start + AT_ONCE))
+        return earlier.messages
 
     def odds(self, turns: Iterable[Turn]) -> Iterator[Odds]:
         for part in self.read(turns):
