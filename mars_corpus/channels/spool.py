@@ -1,6 +1,6 @@
 """Logs on their way from the readers to their channels. They wait on disk, so that no file need fit in memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,14 +24,13 @@ class Piece(NamedTuple):
     messages: int
 
 
-def write_logs(logs: Sequence[Log], file: int, path: Path) -> list[Piece]:
-    pieces, encoder = [], msgpack.Encoder(enc_hook=_plain)
+def write_logs(logs: Iterable[Log], file: int, path: Path) -> Iterator[tuple[Log, Piece]]:
+    encoder = msgpack.Encoder(enc_hook=_plain)
     with path.open("wb") as spool:
         for log in logs:
             start = spool.tell()
             size = spool.write(encoder.encode((log.messages, log.bystanders, log.accounts)))
-            pieces.append(Piece(log.day, file, path, start, size, len(log.messages)))
-    return pieces
+            yield log, Piece(log.day, file, path, start, size, len(log.messages))
 
 
 def _plain(value: Any) -> Any:

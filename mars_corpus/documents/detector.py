@@ -6,6 +6,7 @@ In each of seven trials, langdetect draws a text's letter n-grams at random unti
 import random
 import re
 import threading
+from bisect import bisect_left
 from collections.abc import Collection
 from functools import cache
 from pathlib import Path
@@ -21,8 +22,8 @@ from mars_corpus.support.characters import CharacterTable, code_points
 SEED, TRIALS = 0, 7
 MAX_CHARACTERS = 10_000
 CHECK_EVERY = 5  # draws
-DRAWS_AT_ONCE = 40  # most trials need fewer, and the product of so many likelihoods is still a float
-WORDS_AT_ONCE = 160  # of the generator. Anywhere in the stream, they hold that many choices.
+DRAWS_AT_ONCE = 50  # most trials need fewer, and the product of so many likelihoods is still a float
+WORDS_AT_ONCE = 400  # of the generator. Anywhere in the stream, they hold more choices than that.
 STREAM_WORDS = 2**15  # more than any text can use up
 LATIN, FIRST_NOT_LATIN = re.compile("[A-z]+"), 0x300  # as langdetect has them
 COMBINING = re.compile("[\u0300-\u036f]")
@@ -81,8 +82,8 @@ def probabilities(text: str, possible: Collection[str] = ()) -> np.ndarray | Non
         return None
     total = np.zeros(len(known_languages()))
     columns, likelihoods = _among(tuple(sorted(possible)))
-    draws = _Draws(rows)
-    total[columns] = sum(_trial(likelihoods, draws) for _ in range(TRIALS))
+    draws = _Draws(rows, likelihoods)
+    total[columns] = sum(_trial(draws) for _ in range(TRIALS))
     return total / TRIALS
 
 
@@ -93,52 +94,62 @@ def _among(languages: tuple[str, ...]) -> tuple[np.ndarray | slice, np.ndarray]:
     return columns, np.ascontiguousarray(profiles().likelihoods[:, columns])
 
 
-def _trial(likelihoods: np.ndarray, draws: "_Draws") -> np.ndarray:
+def _trial(draws: "_Draws") -> np.ndarray:
     """With the smoothing, one draw is never certain. The belief is checked after every five more."""
-    smoothing = np.float64(Detector.ALPHA_DEFAULT + draws.gauss(0, 1) * Detector.ALPHA_WIDTH) / Detector.BASE_FREQ
-    belief = likelihoods[draws.peek(1)[0]] + smoothing
-    draws.skip(1)
+    smoothing = (Detector.ALPHA_DEFAULT + draws.gauss(0, 1) * Detector.ALPHA_WIDTH) / Detector.BASE_FREQ
+    factors = draws.peek() + smoothing
     for _ in range(Detector.ITERATION_LIMIT // DRAWS_AT_ONCE):
-        drawn = likelihoods.take(draws.peek(DRAWS_AT_ONCE), 0) + smoothing
-        drawn[0] *= belief
-        beliefs = drawn.reshape(-1, CHECK_EVERY, len(belief)).prod(1).cumprod(0)
-        beliefs /= beliefs.sum(1, keepdims=True)
-        for checks, highest in enumerate(beliefs.max(1).tolist(), 1):
+        beliefs = np.multiply.accumulate(factors)[CHECK_EVERY::CHECK_EVERY]
+        totals = np.add.reduce(beliefs, 1)
+        for check, highest in enumerate((np.maximum.reduce(beliefs, 1) / totals).tolist()):
             if highest > Detector.CONV_THRESHOLD:
-                draws.skip(CHECK_EVERY * checks)
-                return beliefs[checks - 1]
+                draws.skip(1 + CHECK_EVERY * (check + 1))
+                return beliefs[check] / totals[check]
         draws.skip(DRAWS_AT_ONCE)
-        belief = beliefs[-1]
-    return belief
+        factors = draws.peek() + smoothing
+        factors[0] = beliefs[-1] / totals[-1]  # that draw is in the belief already
+    draws.skip(1)
+    return factors[0]
 
 
 class _Draws(random.Random):
-    """What `Random(SEED)` gives for `gauss` and for `choice` among `rows`, with many choices made at once.
+    """What `Random(SEED)` gives for `gauss` and for `choice` among `rows`, with many choices made ahead.
 
     A choice takes the top bits of the generator's next 32-bit word, and tries again if they are past the last row.
     """
 
-    def __new__(cls, _rows: np.ndarray) -> "_Draws":
+    def __new__(cls, *_: np.ndarray) -> "_Draws":
         return super().__new__(cls)
 
-    def __init__(self, rows: np.ndarray) -> None:
+    def __init__(self, rows: np.ndarray, likelihoods: np.ndarray) -> None:
         self.gauss_next = None
-        self._rows, self._choices = rows, _top_bits(len(rows).bit_length())
+        self._rows, self._likelihoods = rows, likelihoods
         self._used = 0  # words
+        self._draw_ahead()
 
     def random(self) -> float:
         high, low = _stream()[self._used : self._used + 2].tolist()
         self._used += 2
         return ((high >> 5) * 2**26 + (low >> 6)) / 2**53
 
-    def peek(self, count: int) -> np.ndarray:
-        choices = self._choices[self._used : self._used + WORDS_AT_ONCE]
-        self._usable = (choices < len(self._rows)).nonzero()[0]
-        return self._rows[choices[self._usable[:count]]]
+    def peek(self) -> np.ndarray:
+        """[1 + DRAWS_AT_ONCE, languages] The likelihoods of the next choices."""
+        if self._next() + DRAWS_AT_ONCE >= len(self._words):
+            self._draw_ahead()
+        return self._drawn[self._next() :][: 1 + DRAWS_AT_ONCE]
 
     def skip(self, count: int) -> None:
         """So many of those that were just peeked at."""
-        self._used += self._usable.item(count - 1) + 1
+        self._used = self._words[self._next() + count - 1] + 1
+
+    def _next(self) -> int:
+        return bisect_left(self._words, self._used)
+
+    def _draw_ahead(self) -> None:
+        choices = _top_bits(len(self._rows).bit_length())[self._used : self._used + WORDS_AT_ONCE]
+        (usable,) = (choices < len(self._rows)).nonzero()
+        self._words: list[int] = (self._used + usable).tolist()  # from which each choice is made
+        self._drawn = self._likelihoods.take(self._rows[choices[usable]], 0).astype(float)
 
 
 @cache

@@ -22,10 +22,9 @@ from mars_corpus.errors import MarsError
 from mars_corpus.messages import Log
 from mars_corpus.pipeline.inventory import UNKNOWN, EarlierInventory, FileEntry
 from mars_corpus.pipeline.job import Job
-from mars_corpus.pipeline.sampling import Admitted, Judge, sample
+from mars_corpus.pipeline.sampling import Judge, sample
 from mars_corpus.readers import LogFile, Reader, choose_reader
 from mars_corpus.readers.advice import SPREADSHEET, Advice, advice
-from mars_corpus.readers.days import HELD_MESSAGES
 from mars_corpus.readers.filenames import is_number
 from mars_corpus.readers.folders import InputFile
 from mars_corpus.readers.irc.ubuntu import UBUNTU, is_site_day
@@ -83,8 +82,10 @@ def whole_files(results: Iterable[list[FileResult]]) -> Iterator[FileResult]:
 
 def read_files(job: Job, tasks: Sequence[FileTask], whole_days: bool = True) -> list[FileResult]:
     """Without `whole_days`, the site's days go to the spool as any other log does."""
-    admitted: list[Admitted] = []
-    results = [_read_file(job, task, admitted, whole_days) for task in tasks]
+    site_days: list[tuple[Judge, Document]] = []
+    results = [_read_file(job, task, site_days, whole_days) for task in tasks]
+    finished = [(judge, finish(document, irc=True)) for judge, document in site_days]
+    admitted = [one for judge, document in finished for one in judge.admit(document)]
     rows = iter(sample(admitted, job.options, job.scratch / f"{digest_of([task.where.name for task in tasks])}.arrow"))
     for task, result in zip(tasks, results, strict=True):
         if result.entry is not task.earlier:
@@ -115,7 +116,7 @@ def _reader_of(job: Job, file: LogFile) -> Reader | None:
     return reader if reader and (reader.shares_files or not file.share.number) else None
 
 
-def _read_file(job: Job, task: FileTask, admitted: list[Admitted], whole_days: bool) -> FileResult:
+def _read_file(job: Job, task: FileTask, site_days: list[tuple[Judge, Document]], whole_days: bool) -> FileResult:
     file = LogFile(task.where, job.options, task.share, job.needs_times)
     entry = FileEntry(name=task.where.name, dropped_lines=file.dropped)
     result = FileResult(task.where, entry, file.notes)
@@ -135,7 +136,7 @@ def _read_file(job: Job, task: FileTask, admitted: list[Admitted], whole_days: b
         logs = (clean_log(log, source, file.dropped) for log in _logs_within_limits(reader, file))
         if whole_days and reader == UBUNTU and is_site_day(file):
             log = next(logs)
-            admitted += _judge_site_day(Judge.of_the_site(job, source, entry, split), log)
+            site_days += _promising_day(Judge.of_the_site(job, source, entry, split), log)
             messages, entry.key = len(log.messages) - file.dropped["no text"], key
         else:
             _spool(job, reader, file, logs, task.number, split, result)
@@ -165,7 +166,8 @@ def _logs_within_limits(reader: Reader, file: LogFile) -> Iterator[Log]:
         yield log
 
 
-def _judge_site_day(judge: Judge, log: Log) -> list[Admitted]:
+def _promising_day(judge: Judge, log: Log) -> list[tuple[Judge, Document]]:
+    """Nothing, if the judge objects before any look at its text."""
     dropped = judge.outcome.dropped_lines
     messages = without_empty(without_playback(log.messages, dropped), dropped)
     document = Document(log.channel, log.day, messages, log.bystanders)
@@ -173,8 +175,9 @@ def _judge_site_day(judge: Judge, log: Log) -> list[Admitted]:
         return []
     addressed = count_addressed(messages, Roster(document.speakers), irc=True, most=judge.job.options.min_addressed)
     if objection := judge.early_objection(log.channel, addressed):  # spares it the masks
-        return judge.drop(document, objection)
-    return judge.admit(finish(document, irc=True))
+        judge.drop(document, objection)
+        return []
+    return [(judge, document)]
 
 
 def _spool(
@@ -184,10 +187,8 @@ def _spool(
         return ChannelKey(log.channel, log.home or str(file.home), reader.name, split)
 
     for run, spoken in groupby((log for log in logs if log.messages), lambda _: file.run):
-        for count, some in enumerate(batches(spoken, lambda log: len(log.messages), HELD_MESSAGES, most=HELD_MESSAGES)):
-            pieces = spool.write_logs(some, number, job.scratch / f"spool-{number}-{run:06}-{count:06}")
-            for log, piece in zip(some, pieces, strict=True):
-                result.channels[key_of(log)].add(Channel(Evidence.of(log, reader.irc), [piece]))
+        for log, piece in spool.write_logs(spoken, number, job.scratch / f"spool-{number}-{run:06}"):
+            result.channels[key_of(log)].add(Channel(Evidence.of(log, reader.irc), [piece]))
     for key, channel in result.channels.items():
         if is_number(file.stem) and key.name == file.channel:  # tickets/17.csv need not go on from tickets/16.csv
             channel.evidence.keep_people_apart()

@@ -57,7 +57,7 @@ def documents_of(job: Job, stretch: Stretch, dropped: Counter[str], addresses: b
 
 
 def sample_stretches(job: Job, stretches: Sequence[Stretch]) -> tuple[Outcome, list[ScratchRow]]:
-    """A few documents at a time go through all the steps, while their messages are in the processor's cache."""
+    """Each step takes a few documents at a time, so that its code and their messages stay in the processor's cache."""
     outcome, rows, name = Outcome(), [], digest_of([str(stretches[0].pieces[0])])
     admitted = (one for stretch in stretches for one in _admitted_of(job, stretch, outcome))
     for number, some in enumerate(batches(admitted, lambda one: len(one.chat.document), AT_ONCE)):
@@ -68,8 +68,8 @@ def sample_stretches(job: Job, stretches: Sequence[Stretch]) -> tuple[Outcome, l
 def _admitted_of(job: Job, stretch: Stretch, outcome: Outcome) -> Iterator[Admitted]:
     source = source_for(stretch.channel.format, job.options.source)
     judge = Judge(job, source, outcome, job.options.languages, stretch.channel.given_split, stretch.is_public)
-    for document in documents_of(job, stretch, outcome.dropped_lines):
-        yield from judge.admit(document)
+    for some in batches(documents_of(job, stretch, outcome.dropped_lines), len, AT_ONCE):
+        yield from [one for document in some for one in judge.admit(document)]
 
 
 def sample(admitted: Sequence[Admitted], options: BuildOptions, path: Path) -> list[ScratchRow]:

@@ -51,7 +51,7 @@ def instant_of(time: datetime) -> float:
 
 def time_of(instant: float) -> datetime:
     """In UTC, from seconds since 1970."""
-    return EPOCH + timedelta(seconds=instant)
+    return EPOCH + timedelta(0, instant)  # a keyword would double the time
 
 
 def in_utc(time: datetime) -> datetime:

@@ -109,9 +109,11 @@ def _why_no_message(event: Event) -> str | None:
 
 def _message(number: int, time: datetime, event: Event, senders: Mapping[str, str], room: _Room, log: Log) -> Message:
     def account(user: str, *seen_as: str) -> str:
-        key, local_part = f"matrix:{user}", user.lstrip("@").partition(":")[0]
-        known = (*room.display_names.get(user, ()), local_part, user, *log.accounts.get(key, ()))
-        log.accounts[key] = exports.names_of(*known, *seen_as)
+        key = f"matrix:{user}"
+        if seen_as or key not in log.accounts:
+            local_part = user.lstrip("@").partition(":")[0]
+            known = (*room.display_names.get(user, ()), local_part, user, *log.accounts.get(key, ()))
+            log.accounts[key] = exports.names_of(*known, *seen_as)
         return key
 
     content = event["content"]

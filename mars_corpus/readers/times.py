@@ -39,7 +39,7 @@ NUMBERS = {  # by their digits before any point
     9: lambda number: EPOCH + timedelta(seconds=float(number)),
     10: lambda number: EPOCH + timedelta(seconds=float(number)),
     12: lambda number: datetime.strptime(number, "%Y%m%d%H%M"),
-    13: lambda number: EPOCH + timedelta(milliseconds=float(number)),
+    13: lambda number: EPOCH + timedelta(0, 0, 0, float(number)),  # milliseconds
     14: lambda number: datetime.strptime(number, "%Y%m%d%H%M%S"),
     16: lambda number: EPOCH + timedelta(microseconds=float(number)),
     19: lambda number: EPOCH + timedelta(microseconds=float(number) / 1000),
@@ -139,7 +139,7 @@ def split_time(value: str) -> tuple[str, timedelta, timedelta]:
     if hour > 23 or minute > 59 or second >= 61:
         raise ValueError("is not a time")
     offset = timedelta(hours=int(sign + hours), minutes=int(sign + (minutes or "0"))) if sign else timedelta()
-    return written, timedelta(seconds=3600 * hour + 60 * minute + second), offset
+    return written, timedelta(0, 3600 * hour + 60 * minute + second), offset
 
 
 @lru_cache(maxsize=2**12)
@@ -181,10 +181,13 @@ def _no_time(written: str) -> str:
 
 
 def _from_number(convert: Callable[[str], datetime], number: str, latest: datetime) -> datetime:
-    with suppress(ValueError):
-        if FIRST_CHAT <= (time := convert(number)) <= latest:
-            return time
-    raise ValueError("is not a time")
+    try:
+        time = convert(number)
+    except ValueError:
+        time = datetime.min
+    if not FIRST_CHAT <= time <= latest:
+        raise ValueError("is not a time")
+    return time
 
 
 def _tomorrow() -> datetime:

@@ -16,7 +16,11 @@ PHONE_WORD = (
     r"|tlf|puhelin|携帯|전화|연락처|휴대폰|هاتف|جوال|تلفن|טלפון|फ़?ोन|मोबाइल|โทร"
     r"|(?:mi|meu|mio|mon) n[uú]m[eé]ro|(?:meine|mijn|mitt?) nummer|m[oó]j (?:numer|broj)|moja številka|moje číslo"
 )
-ANNOUNCEMENT = rf"(?<![a-z])(?:{PHONE_WORD})(?:s|e|o|nummer|ефон|те)?(?![a-z])[^\d\n<]{{0,16}}?(?<![a-z#.=-])"
+INITIALS = "".join(re.findall(r"(?:^|[|:])(\w)", PHONE_WORD))
+ANNOUNCEMENT = (
+    rf"(?=[{INITIALS}])"  # which saves trying each word at every letter
+    rf"(?<![a-z])(?:{PHONE_WORD})(?:s|e|o|nummer|ефон|те)?(?![a-z])[^\d\n<]{{0,16}}?(?<![a-z#.=-])"
+)
 AFTER_PHONE_WORD = re.compile(
     rf"{ANNOUNCEMENT}(?P<value>\(?\d(?:{SPACING}{{0,2}}\d){{8,14}})(?![\da-z:]|\.\d)", re.IGNORECASE
 )

@@ -79,9 +79,10 @@ def _why_no_message(record: Record) -> str | None:
 def _message(number: int, record: Record, answers_opener: bool, users: Mapping[str, Record], log: Log) -> Message:
     def account(user: str, profile: Record | None = None, other_name: str | None = None) -> str:
         key = f"slack:{user}"
-        listed, attached = _name_fields(users.get(user, {})), _name_fields({**(profile or {}), "profile": profile})
-        names = exports.names_of(*listed, *attached, *log.accounts.get(key, ()), other_name)
-        log.accounts[key] = [name for name in names if name != user] or [user]
+        if profile or other_name or key not in log.accounts:
+            listed, attached = _name_fields(users.get(user, {})), _name_fields({**(profile or {}), "profile": profile})
+            names = exports.names_of(*listed, *attached, *log.accounts.get(key, ()), other_name)
+            log.accounts[key] = [name for name in names if name != user] or [user]
         return key
 
     def typed(match: re.Match[str]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
-from itertools import compress, islice, repeat
+from itertools import chain, compress, islice, repeat
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -18,7 +18,7 @@ from mars_corpus.readers.logfile import LogFile
 from mars_corpus.readers.times import CLOCK, TimeColumn
 
 FIRST_LINES = 20  # that are searched for a header or for keys
-ROWS_AHEAD = 500  # are read at a time, to settle the format of the times
+ROWS_AT_ONCE = 500
 NO_ONE = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null", "\\n"}
 WHOLE_NUMBER = re.compile(r"\d+\.0")  # as pandas writes a column of numbers that has gaps
 PRIVATE = "private"  # a column that is "true" in the rows that are marked so, and else empty
@@ -50,14 +50,20 @@ class Table(NamedTuple):
     rows_of: Callable[[Sequence[int], Sequence[Any]], Rows]
 
     def rows(self, records: Iterable[tuple[int, Any]]) -> Rows:
-        return self.rows_of(*zip(*records, strict=True))
+        """A few at a time, so that the parsed records are gone before they leave the processor's cache."""
+        parts = list(self._parts(iter(records)))
+        roles = dict.fromkeys(role for part in parts for role in part.cells)
+        cells = {role: list(chain.from_iterable(part.column(role) for part in parts)) for role in roles}
+        return Rows([line for part in parts for line in part.lines], cells, sum(part.headers for part in parts))
 
     def times(self) -> Iterator[tuple[str, str]]:
         """The channel and the written time of each row. The file is read only as far as these are."""
-        records = self.records()
-        while some := list(islice(records, ROWS_AHEAD)):
-            rows = self.rows(some)
+        for rows in self._parts(self.records()):
             yield from zip(rows.column("channel"), rows.written_times(), strict=True)
+
+    def _parts(self, records: Iterator[tuple[int, Any]]) -> Iterator[Rows]:
+        while some := list(islice(records, ROWS_AT_ONCE)):
+            yield self.rows_of(*zip(*some, strict=True))
 
 
 def note_unused(file: LogFile, headings: Iterable[str], used: Iterable[str]) -> None:

@@ -5,7 +5,6 @@ from datetime import date, timedelta
 import pytest
 
 from mars_corpus.channels import stretches
-from mars_corpus.pipeline import reading
 from mars_corpus.readers import days, logfile
 from tests.support import formats
 from tests.support.commands import previewed
@@ -52,8 +51,8 @@ def test_a_quiet_day_of_the_site_is_dropped_as_in_the_paper():
 @pytest.mark.parametrize("writer", [formats.irssi, formats.csv_table, formats.discord])
 def test_how_much_is_held_at_once_changes_nothing(writer, monkeypatch):
     whole = tree(built(writer("logs", conversation(length=120))).folder)
-    for module in (days, reading):
-        monkeypatch.setattr(module, "HELD_MESSAGES", 7)
+    monkeypatch.setattr(days, "HELD_MESSAGES", 7)
+    monkeypatch.setattr("mars_corpus.readers.tables.rows.ROWS_AT_ONCE", 4)
     monkeypatch.setattr(logfile, "RUN_RECORDS", 9)
     assert tree(built(writer("logs", conversation(length=120))).folder) == whole
 

@@ -113,7 +113,7 @@ def test_the_quick_detector_is_langdetect(text):
 
 def test_any_stretch_of_the_generator_holds_enough_choices():
     is_always_a_choice = detector._top_bits(1) == 0
-    assert sliding_window_view(is_always_a_choice, detector.WORDS_AT_ONCE).sum(1).min() >= detector.DRAWS_AT_ONCE
+    assert sliding_window_view(is_always_a_choice, detector.WORDS_AT_ONCE).sum(1).min() > detector.DRAWS_AT_ONCE
 
 
 @pytest.mark.parametrize("language", ["en", "ru"])
