@@ -58,19 +58,6 @@ class Ngrams:
         counts = np.bincount(owners + 1, minlength=self.texts + 1)
         return Bag(rows[chosen], counts[owners + 1].astype(np.float32) ** -0.5, counts.cumsum())
 
-    def matrix(self, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
-        """[texts, columns] The `values` of the entries whose n-gram is among the sorted `columns`."""
-        may_be_there = np.zeros(SIEVE, bool)
-        may_be_there[columns & (SIEVE - 1)] = True
-        entries = may_be_there.take(self.ngrams & (SIEVE - 1)).nonzero()[0]
-        ngrams = self.ngrams.take(entries)
-        places = columns.searchsorted(ngrams)
-        matrix = np.zeros((self.texts, len(columns)), np.float32)
-        is_there = columns.take(places, mode="clip") == ngrams
-        entries = entries[is_there]
-        matrix.put(self.owners.take(entries) * len(columns) + places[is_there], values.take(entries))
-        return matrix
-
     def repeated(self, classes: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """[texts, columns] The weights of the n-grams that several texts have, and where each class's columns begin.
 
@@ -90,26 +77,49 @@ class Ngrams:
         return weights[:-1].T, keys[starts].searchsorted(np.arange(count + 1) * NGRAMS)
 
 
+class Index:
+    """The n-grams of a few texts, each with a value, ready to be looked for in others."""
+
+    def __init__(self, texts: Ngrams, values: np.ndarray) -> None:
+        self._columns = texts.ngrams if texts.texts == 1 else distinct(texts.ngrams)
+        self._bounds = self._columns.searchsorted(KIND_BOUNDS)
+        self._may_be_there = np.zeros(SIEVE, bool)
+        self._may_be_there[self._columns & (SIEVE - 1)] = True
+        self._own = values[None] if texts.texts == 1 else self._matrix(texts, values)
+
+    def products(self, texts: Ngrams, values: np.ndarray) -> np.ndarray:
+        """[KINDS, its own, texts] Given a value for each entry of the `texts`."""
+        return _by_kind(self._own, self._matrix(texts, values), self._bounds)
+
+    def _matrix(self, texts: Ngrams, values: np.ndarray) -> np.ndarray:
+        """[texts, columns]"""
+        entries = self._may_be_there.take(texts.ngrams & (SIEVE - 1)).nonzero()[0]
+        ngrams = texts.ngrams.take(entries)
+        places = self._columns.searchsorted(ngrams)
+        is_there = self._columns.take(places, mode="clip") == ngrams
+        entries = entries[is_there]
+        matrix = np.zeros((texts.texts, len(self._columns)), np.float32)
+        matrix[texts.owners.take(entries), places[is_there]] = values.take(entries)
+        return matrix
+
+
+class NameIndex(Index):
+    def __init__(self, names: Sequence[Description]) -> None:
+        every = Ngrams(names)
+        super().__init__(every, np.round(every.weights**2 * EXACT) / EXACT)
+
+    def shares_in(self, texts: Ngrams) -> np.ndarray:
+        """[KINDS, names, texts] The share of each name's n-grams that each text has, squared to play down chance."""
+        return np.square(self.products(texts, np.ones(len(texts.ngrams), np.float32)))
+
+
 def cosines(texts: Sequence[Description], new: int) -> np.ndarray:
     """[KINDS, new, texts] Of the last few texts with each. That of a text with itself means nothing."""
     every = Ngrams(texts)
     if new == 1:
-        return _products(Ngrams(texts[-1:]), texts[-1].weights, every, every.weights)
+        return Index(Ngrams(texts[-1:]), texts[-1].weights).products(every, every.weights)
     weights, bounds = every.repeated(every.kinds, len(KINDS))
     return _by_kind(weights[-new:], weights, bounds)
-
-
-def share_found(names: Ngrams, texts: Ngrams) -> np.ndarray:
-    """[KINDS, texts, names] The share of each name's n-grams that each text has, squared to play down chance."""
-    shares = np.round(names.weights**2 * EXACT) / EXACT
-    return _products(names, shares, texts, np.ones(len(texts.ngrams), np.float32)).mT ** 2
-
-
-def _products(first: Ngrams, first_values: np.ndarray, second: Ngrams, second_values: np.ndarray) -> np.ndarray:
-    """[KINDS, first, second] It is quickest where the first has fewer n-grams."""
-    columns = first.ngrams if first.texts == 1 else distinct(first.ngrams)
-    left = first_values[None] if first.texts == 1 else first.matrix(columns, first_values)
-    return _by_kind(left, second.matrix(columns, second_values), columns.searchsorted(KIND_BOUNDS))
 
 
 def _by_kind(left: np.ndarray, right: np.ndarray, bounds: np.ndarray) -> np.ndarray:

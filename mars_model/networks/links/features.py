@@ -16,13 +16,14 @@ from mars_model.chat.turns import Turn
 from mars_model.networks.links.choices import DISTANCE, IS_EARLIER, WINDOW, choices_of
 from mars_model.networks.links.messages import Described
 from mars_model.networks.links.people import (
-    NAMINGS,
     address_features,
     call_features,
+    naming_between,
     naming_features,
-    naming_in,
+    platform_features,
     speaker_features,
 )
+from mars_model.networks.links.window import Window
 
 PADDING = Turn("", None, "", "")  # stands before a chat's start
 ANY_OVERLAP_SCALE = 10  # of a cosine, so that it saturates at the least overlap
@@ -42,46 +43,29 @@ class Pairs(NamedTuple):
     is_possible: np.ndarray  # [N, K]
 
 
-class Window(NamedTuple):
-    """The messages that a new one is compared with, and what is known of them already."""
+def compare(window: Window) -> Pairs:
+    """The messages after the first WINDOW are the new ones."""
+    messages, people, columns = window
+    assert people and columns
+    new, choices = messages[WINDOW:], choices_of(len(messages) - WINDOW)
+    speakers = columns.speakers.take(choices)
+    speaks = columns.speakers == np.arange(len(people.numbers))[:, None]
+    of_them, of_me = naming_between(columns.naming, speakers, choices)
 
-    messages: list[Described]
-    naming: dict[str, np.ndarray]  # for each of their speakers, [NAMINGS, WINDOW]
-
-
-def compare(window: Window, new: list[Described]) -> tuple[Pairs, Window]:
-    """And the window that follows."""
-    messages = window.messages + new
-    turns = [message.turn for message in messages]
-    people = {message.turn.speaker: message.nick for message in messages}
-    numbers: dict[str | None, int] = {name: number for number, name in enumerate(people)}
-    choices = choices_of(len(new))
-    said_by = np.array([numbers[turn.speaker] for turn in turns])
-    speakers, speaks = said_by[choices], said_by == np.arange(len(people))[:, None]
-    addressees = np.array([numbers.setdefault(one.addressee, len(numbers)) if one.addressee else -1 for one in turns])
-
-    if people.keys() <= window.naming.keys():
-        by_person = np.concatenate([[window.naming[name] for name in people], naming_in(new, people)], 2)
-    else:
-        by_person = naming_in(messages, people)
-    naming = {"addresses": addressees == np.arange(len(people))[:, None]}
-    naming |= zip(NAMINGS, by_person.swapaxes(0, 1), strict=True)  # [P, M]
-
-    texts, topics = [message.text for message in messages], np.array([message.topic for message in messages])
-    alike = dict(zip(KINDS, cosines(texts, len(new)), strict=True))  # [N, M]
-    alike["topics"] = topics[WINDOW:] @ topics.T
+    alike = dict(zip(KINDS, cosines([message.text for message in messages], len(new)), strict=True))  # [N, M]
+    alike["topics"] = columns.topics[:, WINDOW:].T @ columns.topics
     features = {
-        **time_features(np.array([turn.minute for turn in turns])[choices]),
+        **time_features(columns.minutes.take(choices)),
         **speaker_features(speaks, speakers, choices),
-        **naming_features(naming, speakers, choices),
-        **address_features(naming, speaks, speakers, addressees[choices], choices),
+        **naming_features(of_them, of_me, speakers),
+        **address_features(columns.naming, speaks, speakers, columns.addressees.take(choices), choices),
         **overlap_features(alike, choices),
         **meaning_features(np.array([message.keys for message in messages]), choices),
-        **pace_features(turns, choices),
-        **call_features(messages, numbers, speakers, choices),
+        **pace_features(new, columns.seconds.take(choices)),
+        **call_features(of_them, of_me, columns.calls_anyone.take(choices)),
+        **platform_features(new, speakers == people.numbers.get(new[-1].turn.bot, -1)),
     }
-    pairs = Pairs(features, speakers, speakers != numbers.get(PADDING.speaker, -1))
-    return pairs, Window(messages[-WINDOW:], dict(zip(people, by_person[..., -WINDOW:], strict=True)))
+    return Pairs(features, speakers, speakers != people.numbers.get(PADDING.speaker, -1))
 
 
 def time_features(minutes: np.ndarray) -> Features:
@@ -134,13 +118,12 @@ def _of_choices(values: np.ndarray, choices: np.ndarray) -> np.ndarray:
     return values.reshape(*values.shape[:-2], -1).take(places, -1) * IS_EARLIER
 
 
-def pace_features(turns: Sequence[Turn], choices: np.ndarray) -> Features:
+def pace_features(new: Sequence[Described], seconds: np.ndarray) -> Features:
     """[N, K] Where times have seconds: whether there was time to read the choice and to type an answer."""
-    seconds = np.array([turn.second for turn in turns])[choices]
-    lengths = np.array([len(turn.ends) for turn in turns[WINDOW:]])[:, None]
-    is_timed = np.isfinite(seconds[:, :1] - seconds)
-    wait = np.fmax(seconds[:, :1] - seconds, 0)
-    typing_time = wait / (READING_SECONDS + SECONDS_A_CHARACTER * lengths)
+    needed = np.array([[READING_SECONDS + SECONDS_A_CHARACTER * len(message.turn.ends)] for message in new])
+    wait = seconds[:, :1] - seconds
+    is_timed, wait = np.isfinite(wait), np.fmax(wait, 0)
+    typing_time = wait / needed
     pause = log_scaled(np.fmax(seconds[:, :-1] - seconds[:, 1:], 0)) / 2
     return {
         "has_seconds": is_timed,

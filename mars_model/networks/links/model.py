@@ -13,11 +13,12 @@ from mars_model.networks.layers import Layers
 from mars_model.networks.links.answers import Odds
 from mars_model.networks.links.choices import WINDOW
 from mars_model.networks.links.distant import REACH, DistantChoices, distant_choices, with_distant_links
-from mars_model.networks.links.features import PADDING, Window
+from mars_model.networks.links.features import PADDING
 from mars_model.networks.links.hindsight import with_hindsight
 from mars_model.networks.links.lexicon import Lexicon
 from mars_model.networks.links.messages import Described, describe
 from mars_model.networks.links.network import Config, Embedded, Memory, Reading, embed, read_turns
+from mars_model.networks.links.window import Window
 from mars_model.networks.links.wording import Wording
 
 AT_ONCE = 64  # messages
@@ -122,6 +123,4 @@ class LinkReader:
                 known[id(turn)] = alone.messages[0], alone.vectors[0]
             rows.append(known[id(turn)])
         kept_links = own_links if links is None or links.size != own_links.size else links.reshape(own_links.shape)
-        self.memory = Memory(
-            Window([message for message, _ in rows], {}), np.array([row for _, row in rows]), kept_links
-        )
+        self.memory = Memory(Window([message for message, _ in rows]), np.array([row for _, row in rows]), kept_links)

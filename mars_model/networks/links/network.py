@@ -18,9 +18,10 @@ from mars_model.chat.names import INSIDE
 from mars_model.networks.layers import IMPOSSIBLE, Array, Layers
 from mars_model.networks.links.calls import call_logits
 from mars_model.networks.links.choices import CHOICES, WINDOW, choices_of
-from mars_model.networks.links.features import Pairs, Window, compare
+from mars_model.networks.links.features import Pairs, compare
 from mars_model.networks.links.messages import BAG_SIZE, Described, Messages, WordPieces
 from mars_model.networks.links.shortlist import Shortlist
+from mars_model.networks.links.window import Window
 
 TOPIC_SCALE, MEANING_SCALE = 3, 4
 LEARNT_PIECES = 12_007  # vectors, which the pieces share
@@ -65,7 +66,7 @@ class Memory(NamedTuple):
     @classmethod
     def without_links(cls, config: Config, earlier: Embedded) -> "Memory":
         links = np.zeros((config.scorings - 1, WINDOW, CHOICES), np.float32)
-        return cls(Window(earlier.messages[-WINDOW:], {}), earlier.vectors[-WINDOW:], links)
+        return cls(Window(earlier.messages[-WINDOW:]), earlier.vectors[-WINDOW:], links)
 
 
 class Scored(NamedTuple):
@@ -124,21 +125,22 @@ def _pieces(layers: Layers, config: Config, pieces: WordPieces) -> Array:
 def read_turns(layers: Layers, config: Config, memory: Memory, new: Embedded) -> tuple[Reading, Memory]:
     """The new messages, and the memory for those that follow."""
     described, vectors = new.messages, layers.xp.concatenate([memory.vectors, new.vectors])
-    pairs, window = compare(memory.window, described)
+    window = memory.window.adding(described)
+    pairs = compare(window)
     choices = _first_choices(layers, config, vectors, pairs)
     scored = _screen_and_rounds(layers, config, choices, pairs, memory.links)
     choices = scored.shortlist.put(layers, choices, scored.listed)
     links = layers.to_numpy(layers.softmax(scored.scorings[-1]))
 
     turning, bot = None, described[0].turn.bot
-    redirections = _calls_to_the_silent(memory.window.messages + described)
+    redirections = _calls_to_the_silent(window.messages)
     if bot and config.meaning:
         turning = _turning(layers["turning"], config, vectors[WINDOW:], choices, links, pairs)
         shares = layers.to_numpy(layers.softmax(turning)).tolist()
         for redirected, (_, to_room, to_bot) in zip(redirections, shares, strict=True):
             redirected |= {None: to_room, bot: to_bot}
     reading = Reading(described, pairs, choices, scored, links, new.calls, turning, redirections)
-    return reading, Memory(window, vectors[-WINDOW:], scored.kept_links)
+    return reading, Memory(window.latest(), vectors[-WINDOW:], scored.kept_links)
 
 
 def _screen_and_rounds(layers: Layers, config: Config, choices: Array, pairs: Pairs, earlier: np.ndarray) -> Scored:

@@ -1,26 +1,18 @@
 """The features of who spoke, and who named whom. See features.py for the shapes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from mars_model.chat.features import Features, log_scaled
-from mars_model.chat.names import SHORTEST_PART
-from mars_model.chat.ngrams import LETTERS, WORDS
-from mars_model.chat.overlap import Ngrams, share_found
-from mars_model.chat.texts import Description
 from mars_model.networks.links.choices import DISTANCE, IS_EARLIER, WINDOW
-from mars_model.networks.links.messages import NAME_EDGES, Described
+from mars_model.networks.links.messages import Described
+from mars_model.networks.links.window import WAYS
 
-NAMINGS = ("names", "nearly_names", "opens_nearly_with", "opens_with", "ends_with")
-
-
-def naming_in(messages: Sequence[Described], people: Mapping[str, Description]) -> np.ndarray:
-    """[people, NAMINGS, messages] How far each message names each person."""
-    said = Ngrams([*(message.text for message in messages), *(message.opening for message in messages)])
-    shares, count = share_found(Ngrams(list(people.values())), said), len(messages)
-    ends = _is_nick([*(one.first_word for one in messages), *(one.last_word for one in messages)], list(people))
-    return np.concatenate([shares[WORDS, :count], shares[LETTERS], ends]).T.reshape(len(people), len(NAMINGS), count)
+PLAIN_WAYS = WAYS[:-2]
+NAMING_FEATURES = [f"mine_{way}_them" for way in PLAIN_WAYS], [f"theirs_{way}_me" for way in PLAIN_WAYS]
+CALLING_WAYS = np.array([WAYS.index(way) for way in ("addresses", "names", "opens_with", "ends_with")])
+MENTIONS, CALLS = WAYS.index("mentions"), WAYS.index("calls")
 
 
 def speaker_features(speaks: np.ndarray, speakers: np.ndarray, choices: np.ndarray) -> Features:
@@ -54,23 +46,23 @@ def _sums(values: np.ndarray, speakers: np.ndarray, choices: np.ndarray) -> tupl
     return since, before.take(theirs + (new + 1)) - before.take(theirs + choices[:, -1:])
 
 
-def naming_features(naming: Features, speakers: np.ndarray, choices: np.ndarray) -> Features:
-    """[N, K] In each way of `naming` [P, M], whether the new message and the choice name each other's speaker."""
-    ways = np.array(list(naming.values()), np.float32).reshape(len(naming), -1)
-    count, new, me = WINDOW + len(choices), choices[:, :1], speakers[:, :1]
-    others = speakers != me
-    of_them, of_me = ways.take(speakers * count + new, 1) * others, ways.take(me * count + choices, 1) * others
-    return {
-        **dict(zip([f"mine_{way}_them" for way in naming], of_them, strict=True)),
-        **dict(zip([f"theirs_{way}_me" for way in naming], of_me, strict=True)),
-    }
+def naming_between(naming: np.ndarray, speakers: np.ndarray, choices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """[WAYS, N, K] How far the new message names the choice's speaker, and the reverse. `naming` is [WAYS, P, M]."""
+    ways, rows = naming.reshape(len(naming), -1), speakers * naming.shape[2]
+    return ways.take(rows + choices[:, :1], 1), ways.take(rows[:, :1] + choices, 1)
+
+
+def naming_features(of_them: np.ndarray, of_me: np.ndarray, speakers: np.ndarray) -> Features:
+    """[N, K] In each plain way, whether the new message and the choice name each other's speaker."""
+    others, (mine, theirs) = speakers != speakers[:, :1], NAMING_FEATURES
+    return dict(zip(mine, of_them * others, strict=False)) | dict(zip(theirs, of_me * others, strict=False))
 
 
 def address_features(
-    naming: Features, speaks: np.ndarray, speakers: np.ndarray, addressees: np.ndarray, choices: np.ndarray
+    naming: np.ndarray, speaks: np.ndarray, speakers: np.ndarray, addressees: np.ndarray, choices: np.ndarray
 ) -> Features:
     """[N, K] Who has called whom, by an address or by name."""
-    calls = np.maximum.reduce([naming[way] for way in ("addresses", "names", "opens_with", "ends_with")]) * ~speaks
+    calls = np.maximum.reduce(naming.take(CALLING_WAYS, 0)) * ~speaks
     new, me, theirs = choices[:, :1], speakers[:, :1], speakers * calls.shape[1]
     mine, calls_me = (speakers == me) & IS_EARLIER, calls[me, choices]
     my_last = mine.argmax(1, keepdims=True)
@@ -92,7 +84,7 @@ def address_features(
         "mine_calls_someone": calls.take(theirs + new).max(1, keepdims=True),
         "theirs_calls_another": to_another[choices, new - WINDOW],
         "both_call_one_person": to_mine[choices, new - WINDOW] * IS_EARLIER,
-        "same_addressee": (addressees == addressees[:, :1]) & (addressees >= 0) & IS_EARLIER,
+        "same_addressee": (addressees == addressees[:, :1]) & (addressees != 0) & IS_EARLIER,
         "i_have_called_them": i_have_called,
         "i_called_them_since": i_called_since,
         "my_last_calls_them": calls.take(theirs + (new - my_last)) * (my_last > 0),
@@ -116,48 +108,29 @@ def _maxima(values: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
     return most.reshape(count, columns)
 
 
-def call_features(
-    messages: Sequence[Described], numbers: Mapping[str | None, int], speakers: np.ndarray, choices: np.ndarray
-) -> Features:
-    """[N, K] What a name in a text is worth (see calls.py), what the platform recorded, and who the bot is."""
-    bot, new, me = messages[-1].turn.bot, choices[:, :1], speakers[:, :1]
-    the_bot = numbers.get(bot, len(numbers))
-    calls = np.zeros((2, len(messages), len(numbers) + 2), np.float32)  # the last is anyone who has not spoken
-    for at, message in enumerate(messages):
-        for name, share in message.calls.items():
-            calls[:, at, the_bot if name == bot else numbers.get(name, -1)] = 1, share
-    to_them, to_me, to_the_bot, to_anyone = (
-        calls[:, new, speakers],
-        calls[:, choices, me],
-        calls[:, new, the_bot],
-        calls[1].max(1),
-    )
-    steps_back = np.array([message.turn.steps_back for message in messages[WINDOW:]])[:, None]
+def call_features(of_them: np.ndarray, of_me: np.ndarray, calls_anyone: np.ndarray) -> Features:
+    """[N, K] What a name in a text is worth. See calls.py."""
     return {
-        "mine_mentions_them": to_them[0],
-        "mine_calls_them_by_name": to_them[1],
-        "theirs_mentions_me": to_me[0],
-        "theirs_calls_me_by_name": to_me[1],
-        "theirs_calls_another_by_name": to_anyone[choices] - to_me[1],
-        "mine_calls_another_by_name": to_anyone[new] - to_them[1],
-        "mine_mentions_the_bot": to_the_bot[0],
-        "mine_calls_the_bot": to_the_bot[1],
-        "room_has_a_bot": np.array(bot is not None),
-        "they_are_the_bot": speakers == the_bot,
-        "i_am_the_bot": me == the_bot,
-        "is_recorded_parent": (steps_back == DISTANCE) & IS_EARLIER,
-        "has_recorded_parent": steps_back > 0,
+        "mine_mentions_them": of_them[MENTIONS],
+        "mine_calls_them_by_name": of_them[CALLS],
+        "theirs_mentions_me": of_me[MENTIONS],
+        "theirs_calls_me_by_name": of_me[CALLS],
+        "theirs_calls_another_by_name": calls_anyone - of_me[CALLS],
+        "mine_calls_another_by_name": calls_anyone[:, :1] - of_them[CALLS],
     }
 
 
-def _is_nick(words: Sequence[str], people: Sequence[str]) -> np.ndarray:
-    """[words, P] 1 for the nick, and a half for its start."""
-    by_start: dict[str, list[tuple[int, str]]] = {}
-    for number, person in enumerate(people):
-        if nick := person.lower().strip(NAME_EDGES):
-            by_start.setdefault(nick[:SHORTEST_PART], []).append((number, nick))
-    found = np.zeros((len(words), len(people)), np.float32)
-    for at, word in enumerate(words):
-        for number, nick in by_start.get(word[:SHORTEST_PART], ()):
-            found[at, number] = 1 if word == nick else nick.startswith(word) / 2
-    return found
+def platform_features(new: Sequence[Described], is_the_bot: np.ndarray) -> Features:
+    """[N, K] Who the bot is, and what the platform recorded."""
+    bot = new[-1].turn.bot
+    facts = [(bot in message.calls, message.calls.get(bot or "", 0), message.turn.steps_back) for message in new]
+    mentions_the_bot, calls_the_bot, steps_back = np.array(facts, np.float32).T[..., None]
+    return {
+        "mine_mentions_the_bot": mentions_the_bot,
+        "mine_calls_the_bot": calls_the_bot,
+        "room_has_a_bot": np.array(bot is not None),
+        "they_are_the_bot": is_the_bot,
+        "i_am_the_bot": is_the_bot[:, :1],
+        "is_recorded_parent": (steps_back == DISTANCE) & IS_EARLIER,
+        "has_recorded_parent": steps_back > 0,
+    }

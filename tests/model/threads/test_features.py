@@ -15,9 +15,10 @@ from mars_model.chat.ngrams import BITS, LETTERS, SHAPES, WORDS, ngrams_of
 from mars_model.chat.pieces import Pieces
 from mars_model.chat.texts import Rarity
 from mars_model.networks.links.choices import WINDOW
-from mars_model.networks.links.features import PADDING, Window, compare
+from mars_model.networks.links.features import PADDING, compare
 from mars_model.networks.links.lexicon import TOPIC_WIDTH, Lexicon
 from mars_model.networks.links.messages import describe
+from mars_model.networks.links.window import Window
 from tests.support.threads import turns_of
 
 CHAT = [
@@ -49,7 +50,13 @@ def found():
 
 
 def features_of(turns):
-    """[messages, features], and [messages, choices] by name, with every n-gram equally rare."""
+    """[messages, features], and [messages, choices] by name."""
+    described, messages = described_of(turns)
+    return messages.features[WINDOW:], compare(Window(described[:WINDOW]).adding(described[WINDOW:])).features
+
+
+def described_of(turns):
+    """With every n-gram equally rare."""
     words = np.array([min(ngrams(word, WORDS)) for word in TOPICS])
     topics = np.eye(TOPIC_WIDTH, dtype=np.float16)[list(TOPICS.values())]
     pieces = Pieces.reduced([f"▁{word}" for word in TOPICS], np.eye(3))
@@ -58,7 +65,7 @@ def features_of(turns):
     described, messages = describe([PADDING] * WINDOW + turns, lexicon)
     for one in described:
         one.calls.update({name.form.person: CALL for name in one.turn.names})
-    return messages.features[WINDOW:], compare(Window(described[:WINDOW], {}), described[WINDOW:])[0].features
+    return described, messages
 
 
 @cache
@@ -297,3 +304,19 @@ def test_who_spoke_and_called_whom_counts_only_within_the_window(seed):
             window = [*turns[at::-1][: WINDOW + 1], PADDING]
             plain = [OF_PAIRS[name](Pair(window, back)) for back in range(WINDOW + 1)]
             np.testing.assert_allclose(np.broadcast_to(features[name][at], WINDOW + 1), plain, atol=1e-5, err_msg=name)
+
+
+def test_a_message_has_the_same_features_alone_as_among_others_even_if_it_names_two_who_have_left():
+    chatter = [{"speaker": f"user{at % 3}", "text": f"user{at % 2}: line {at}"} for at in range(WINDOW)]
+    ending = [{"speaker": "user0", "text": "thanks annie, as bobby said"}, *chatter[:2], MESSAGES[0]]
+    described, _ = described_of(turns_of(MESSAGES + chatter + ending))
+    assert set(described[-4].calls) == {"annie", "bobby"}
+    described[-4].calls.update(annie=0.9, bobby=0.1)
+
+    window = Window(described[:WINDOW])
+    together = compare(window.adding(described[WINDOW:])).features
+    for at, message in enumerate(described[WINDOW:]):
+        window = window.latest().adding([message])
+        for name, alone in compare(window).features.items():
+            expected = np.broadcast_to(together[name], (len(described) - WINDOW, WINDOW + 1))[[at]]
+            np.testing.assert_allclose(np.broadcast_to(alone, expected.shape), expected, atol=1e-5, err_msg=name)
