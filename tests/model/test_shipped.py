@@ -27,7 +27,7 @@ def test_it_is_small_and_is_a_ranker_under_the_hard_protocol():
     config = Selector.from_pretrained().run.stored.config
     assert (config["model"], config["data"]["protocol"]) == ("ranker", "hard")
     assert config["vectors"] == StaticVectors().config()
-    assert sum(len(zlib.compress(file, 1)) for file in tree(store.SHIPPED).values()) < 59e6  # a wheel is a zip
+    assert sum(len(zlib.compress(file)) for file in tree(store.SHIPPED).values()) < 59e6  # a wheel is a zip
 
 
 def test_the_readme_example_runs(capsys):

@@ -1,4 +1,6 @@
 import json
+import random
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +9,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from mars_model import Selector
 from mars_model.chat.inputs import inputs_of
-from mars_model.networks.ranker.subjects import package_subjects
+from mars_model.embeddings.static import StaticVectors
+from mars_model.networks.ranker.subjects import Subjects, package_subjects
 from mars_model.networks.ranker.topic import LONG_CHAT, topic_scores
 from tests.support.threads import turns_of
 
@@ -22,7 +25,7 @@ def test_the_selector_finds_most_answers_in_other_words():
     tuning = cases("paraphrases-dev.jsonl")
     asked = [{key: case[key] for key in ("context", "speaker", "responses")} for case in tuning]
     found = [prediction["responses"][0]["index"] for prediction in Selector.from_pretrained().predict(asked)]
-    assert np.mean(np.equal(found, [case["answer"] for case in tuning])) > 0.52
+    assert np.mean(np.equal(found, [case["answer"] for case in tuning])) > 0.67
 
 
 def test_no_text_that_it_learns_from_is_a_near_copy_of_one_in_a_case():
@@ -36,6 +39,22 @@ def test_no_text_that_it_learns_from_is_a_near_copy_of_one_in_a_case():
     trigrams = TfidfVectorizer(analyzer="char", ngram_range=(3, 3), binary=True, use_idf=False)
     vectors = trigrams.fit_transform(held_out + [text for exchange in exchanges for text in exchange])
     assert (vectors[len(held_out) :] @ vectors[: len(held_out)].T).max() < 0.6 + 1e-6
+
+
+def test_the_recipe_learns_from_its_encoder_which_words_go_together():
+    recipe, vectors = runpy.run_path(str(ROOT / "builder_scripts/train_subjects.py")), StaticVectors()
+    random.seed(0)
+    words = random.sample([word for phrase in recipe["phrases_in"]("en") for word in phrase.split()[1::2]], 120)
+    subject_of = {word: at % 8 for at, word in enumerate(words)}
+    written = [[random.choices(words[at % 8 : 80 : 8], k=4) for at in range(400)]]
+    asked, only_in_phrases = words[:8], words[80:]
+
+    def encode(texts):
+        return np.eye(vectors.width)[[subject_of[text] for text in texts]]
+
+    subjects = Subjects(recipe["train"](written, [only_in_phrases], encode, vectors), vectors)
+    found = (subjects(only_in_phrases) @ subjects(asked).T).argmax(1)
+    assert found.tolist() == [subject_of[word] for word in only_in_phrases]
 
 
 def test_a_texts_vector_does_not_depend_on_the_others():

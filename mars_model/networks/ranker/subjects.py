@@ -1,7 +1,7 @@
 """What a text is about, as a vector that lies close to those of its likely answers: "hungry" is near "lasagne".
 
 The package's vectors bring together words that mean the same. This small network on top of them has learnt which
-things go together, from messages and their replies. builder_scripts/train_subjects.py trains it.
+things go together, from a larger encoder and from replies. builder_scripts/train_subjects.py trains it.
 """
 
 from collections.abc import Mapping, Sequence
@@ -15,8 +15,8 @@ from mars_model.embeddings.static import StaticVectors, package_network
 from mars_model.embeddings.vectors import numbered
 from mars_model.networks.layers import Array, Layers
 
-KNOWN_PIECES, OWN_WIDTH, HIDDEN = 24_000, 32, 512
-DROPOUT, CHANGE_SCALE = 0.2, 0.1
+KNOWN_PIECES, OWN_WIDTH, HIDDEN = 160_000, 48, 512
+DROPOUT, CHANGE_SCALE = 0.1, 0.1
 DIRECTION_SCALE, TYPICAL_LOG_LENGTH = 6, 3  # these bring the inputs to about the same range
 LENGTH_POWER = 0.7  # a longer vector still counts more, but less so
 
@@ -34,6 +34,7 @@ def subject_vectors(layers: Layers, pieces: DistinctPieces) -> Array:
     lengths = np.linalg.norm(pieces.vectors, axis=1, keepdims=True).clip(min=1e-3)
     directions, width = layers.dropout(layers.array(pieces.vectors / lengths), DROPOUT / 2), pieces.vectors.shape[1]
     own = layers.rows(layers.table("own", KNOWN_PIECES + 1, OWN_WIDTH), pieces.own_rows)
+    own = own * layers.weight("own.step", (1,), mean=1)  # the stored table holds whole numbers
     log_lengths = layers.array(np.log(lengths) - TYPICAL_LOG_LENGTH)
     read = layers.join([DIRECTION_SCALE * directions, layers.dropout(own, DROPOUT), log_lengths])
     hidden = layers.dropout(layers.relu(layers.linear("piece", read, HIDDEN)), DROPOUT)
@@ -47,10 +48,9 @@ def subject_vectors(layers: Layers, pieces: DistinctPieces) -> Array:
 
 class Subjects:
     def __init__(self, weights: Mapping[str, np.ndarray], vectors: StaticVectors) -> None:
-        """`known` lists the pieces that have rows of their own."""
+        """`is_known` marks the pieces that have rows of their own."""
         self.layers, self._vectors = Layers.of(weights), vectors
-        self._own_rows = np.zeros(len(vectors.rows), np.int32)
-        self._own_rows[weights["known"]] = 1 + np.arange(len(weights["known"]))
+        self._own_rows = weights["is_known"].cumsum(dtype=np.int32) * weights["is_known"]
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         return subject_vectors(self.layers, self.pieces(texts))
