@@ -71,15 +71,14 @@ def hinted(texts: Sequence[str]) -> Iterator[int]:
 
 def _matching(texts: Sequence[str], pattern: Any) -> Iterator[int]:
     """RE2 searches all the texts in one quick pass."""
-    joined = "\n".join(texts).encode(errors="replace")
-    starts: list[int] = []  # in characters
-    at = offset = 0  # the next text, and its first byte
-    while at < len(texts) and (match := pattern.search(joined, offset)):
-        starts = starts or [0, *accumulate([len(text) + 1 for text in texts])]
-        found = bisect_right(starts, starts[at] + len(joined[offset : match.start()].decode())) - 1
+    encoded = [text.encode("utf-8", "replace") for text in texts]
+    joined, offset = b"\n".join(encoded), 0
+    next_starts: list[int] = []
+    while offset < len(joined) and (match := pattern.search(joined, offset)):
+        next_starts = next_starts or list(accumulate([len(text) + 1 for text in encoded]))
+        found = bisect_right(next_starts, match.start())
         yield found
-        offset += len("\n".join(texts[at : found + 1]).encode(errors="replace")) + 1
-        at = found + 1
+        offset = next_starts[found]
 
 
 def _hints_in(text: str) -> Sequence[int]:

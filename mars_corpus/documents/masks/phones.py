@@ -16,7 +16,7 @@ PHONE_WORD = (
     r"|tlf|puhelin|携帯|전화|연락처|휴대폰|هاتف|جوال|تلفن|טלפון|फ़?ोन|मोबाइल|โทร"
     r"|(?:mi|meu|mio|mon) n[uú]m[eé]ro|(?:meine|mijn|mitt?) nummer|m[oó]j (?:numer|broj)|moja številka|moje číslo"
 )
-INITIALS = "".join(re.findall(r"(?:^|[|:])(\w)", PHONE_WORD))
+INITIALS = "".join(re.findall(r"(?:^|[|:])(\w)", PHONE_WORD))  # so no word may begin with a [set]
 ANNOUNCEMENT = (
     rf"(?=[{INITIALS}])"  # which saves trying each word at every letter
     rf"(?<![a-z])(?:{PHONE_WORD})(?:s|e|o|nummer|ефон|те)?(?![a-z])[^\d\n<]{{0,16}}?(?<![a-z#.=-])"
