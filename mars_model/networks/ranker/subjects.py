@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mars_model.chat.overlap import Bag
+from mars_model.chat.pieces import unit
 from mars_model.embeddings.static import StaticVectors, package_network
 from mars_model.embeddings.vectors import numbered
 from mars_model.networks.layers import Array, Layers
@@ -30,7 +31,7 @@ class DistinctPieces(NamedTuple):
 
 
 def subject_vectors(layers: Layers, pieces: DistinctPieces) -> Array:
-    """[texts, width] Of length 1. Each piece's vector and weight are changed, and then so is their sum."""
+    """[texts, width] Of about length 1. Each piece's vector and weight are changed, and then so is their sum."""
     lengths = np.linalg.norm(pieces.vectors, axis=1, keepdims=True).clip(min=1e-3)
     directions, width = layers.dropout(layers.array(pieces.vectors / lengths), DROPOUT / 2), pieces.vectors.shape[1]
     own = layers.rows(layers.table("own", KNOWN_PIECES + 1, OWN_WIDTH), pieces.own_rows)
@@ -53,7 +54,7 @@ class Subjects:
         self._own_rows = weights["is_known"].cumsum(dtype=np.int32) * weights["is_known"]
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
-        return subject_vectors(self.layers, self.pieces(texts))
+        return unit(subject_vectors(self.layers, self.pieces(texts)))
 
     def pieces(self, texts: Sequence[str]) -> DistinctPieces:
         bounds, numbers = numbered(texts, partial(self._vectors.units, language=""))
