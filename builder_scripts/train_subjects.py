@@ -20,12 +20,11 @@ from pathlib import Path
 import numpy as np
 import scipy.linalg
 import torch
-import wordfreq
 from sentence_transformers import SentenceTransformer
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from mars_corpus.documents.words import WORDFREQ_CODES
+from mars_corpus.documents.words import word_shares
 from mars_corpus.options import BuildOptions
 from mars_model.chat.texts import Text
 from mars_model.embeddings.pretrained import WEIGHTS_ONLY, find_model
@@ -66,7 +65,7 @@ def real_exchanges(table: Path) -> Exchanges:
 
 def phrases_in(language: str) -> list[str]:
     """They hold each word once, after a common one. The encoder makes less of a word that stands alone."""
-    frequencies = wordfreq.get_frequency_dict(WORDFREQ_CODES.get(language, language), "small")
+    frequencies = word_shares(language, "small")
     words, space = list(frequencies)[:MOST_WORDS], "" if language in ("ja", "zh") else " "
     common = random.choices(words[:COMMON_WORDS], [frequencies[word] for word in words[:COMMON_WORDS]], k=len(words))
     random.shuffle(words)

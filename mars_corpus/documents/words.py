@@ -19,7 +19,7 @@ def frequency(word: str, language: str = "en", size: str = "small") -> float:
     """On the Zipf scale: 3 is once in a million words, 6 once in a thousand, and 0 unknown. `small` stops at 3."""
     if word.isascii() and not word.isalpha():  # the vowel signs of Indic scripts are no letters to `isalpha`
         return 0
-    share = _frequencies(language, size).get(word.casefold())
+    share = word_shares(language, size).get(word.casefold())
     return log10(share) + 9 if share else 0
 
 
@@ -63,7 +63,8 @@ def personal_names() -> frozenset[str]:
 
 
 @cache
-def _frequencies(language: str, size: str) -> dict[str, float]:
+def word_shares(language: str, size: str) -> dict[str, float]:
+    """Each word's share of all text, the commonest first."""
     import wordfreq
 
     code = WORDFREQ_CODES.get(language, language)

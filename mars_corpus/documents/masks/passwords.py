@@ -4,7 +4,7 @@ import re
 from difflib import SequenceMatcher
 from functools import partial
 
-from mars_corpus.documents.masks.rule import FILE_OR_CODE, UNSPACED, Rule, replacing, text_before
+from mars_corpus.documents.masks.rule import FILE_OR_CODE, UNSPACED, Rule, at_an_initial, replacing, text_before
 from mars_corpus.documents.words import frequency
 
 PASSWORD_HASH = re.compile(r"\$(?:[156y]|2[aby]|apr1)\$[\w./=$]{20,}")
@@ -21,14 +21,13 @@ IN_ANY_LANGUAGE = (
     "|รหัสผ่าน|พาสเวิร์ด|密码|密碼|口令|パスワード|暗証番号|비밀번호|비번|암호|패스워드|parole ir"
     "|mi clave|clave wifi|clave del wifi|code wifi|code du wifi"
 )
-INITIALS = "".join(sorted({word[0] for word in IN_ANY_LANGUAGE.split("|")}))
 PASSWORD_WORD = r"pass(?:word|wd|wort|phrase)?|pwd?|psk|senha|contrase[nñ]a|пароль|wachtwoord|hasło|lösenord"
 IS = (
     r"is|was|ist|war|lautet|es|era|est|c['’]est|était|é|è|e|är|er|on|yra|ir|este|je|jest|to|adalah|là|ni|будет|это|був"
     r"|це|е|είναι|היא|הוא|هي|هو|[-–—]"
 )
 NAMED_PASSWORD = re.compile(
-    rf"(?=[{INITIALS}])"  # which saves trying each word at every letter
+    rf"{at_an_initial(IN_ANY_LANGUAGE)}"
     rf"(?P<word>{IN_ANY_LANGUAGE})(?:(?<![{UNSPACED}])[^\W\d_{UNSPACED}]|[\u0900-\u0dff\u200c]){{0,6}}+"
     rf"(?:(?P<link>(?: [^\s.,!?:=<>]{{1,20}}){{0,4}}?(?:,? (?:{IS}):? | ?[:：=] ?)"  # "for the wifi is"
     r"| (?:от|для|від) [^\s.,!?:=<>]{1,20} "  # Russian and Ukrainian leave out "is"

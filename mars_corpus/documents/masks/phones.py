@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from itertools import pairwise
 
-from mars_corpus.documents.masks.rule import UNSPACED, Rule, replacing, text_before
+from mars_corpus.documents.masks.rule import UNSPACED, Rule, at_an_initial, replacing, text_before
 
 SPACING = r"[ .()/\xa0\u202f\u2010-\u2015-]"
 INTERNATIONAL = re.compile(rf"(?<![^\W{UNSPACED}])(?<![/=])[+＋]\(?[1-9](?:{SPACING}{{0,2}}\d){{7,18}}")
@@ -16,9 +16,8 @@ PHONE_WORD = (
     r"|tlf|puhelin|携帯|전화|연락처|휴대폰|هاتف|جوال|تلفن|טלפון|फ़?ोन|मोबाइल|โทร"
     r"|(?:mi|meu|mio|mon) n[uú]m[eé]ro|(?:meine|mijn|mitt?) nummer|m[oó]j (?:numer|broj)|moja številka|moje číslo"
 )
-INITIALS = "".join(re.findall(r"(?:^|[|:])(\w)", PHONE_WORD))  # so no word may begin with a [set]
 ANNOUNCEMENT = (
-    rf"(?=[{INITIALS}])"  # which saves trying each word at every letter
+    rf"{at_an_initial(PHONE_WORD)}"
     rf"(?<![a-z])(?:{PHONE_WORD})(?:s|e|o|nummer|ефон|те)?(?![a-z])[^\d\n<]{{0,16}}?(?<![a-z#.=-])"
 )
 AFTER_PHONE_WORD = re.compile(

@@ -26,5 +26,11 @@ def replacing(pattern: re.Pattern[str], mask: str, confirms: Callable[[re.Match[
     return lambda text: pattern.sub(replacement, text)
 
 
+def at_an_initial(words: str) -> str:
+    """A lookahead that saves trying each of the `words` at every letter. None of them may begin with a [set]."""
+    initials = re.findall(r"(?:^|[|:])(\w)", words)
+    return f"(?=[{''.join(sorted(set(initials)))}])"
+
+
 def text_before(match: re.Match[str], characters: int) -> str:
     return match.string[max(match.start() - characters, 0) : match.start()]
