@@ -1,7 +1,7 @@
 """Whom a message is for, by what its speaker typed or the platform recorded. docs/building.md has the rules."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -16,11 +16,15 @@ SEPARATORS = ",:;，：；、،؛"
 LEADING = re.compile(rf"@?([^\s{SEPARATORS}]++)\s*+[{SEPARATORS}]\s*+(?=.)|@([^\s{SEPARATORS}]++)\s++")
 AFTER_LEADING = re.compile(rf"\s*+[{SEPARATORS}]\s*+(?=.)")
 IS_ODD = re.compile(rf"[\s{SEPARATORS}]")
-AT_SIGN = re.compile(rf"(?<![^\W{UNSPACED}])(?<![/@=])@(?=\S)")
+AT_SIGN = re.compile(rf"@(?<![^\W{UNSPACED}]@)(?<![/@=]@)(?=\S)")  # a search for a first literal is far quicker
+WORD_START = re.compile(rf"(?<![^\W{UNSPACED}])")
 NAME_GOES_ON = re.compile(rf"[^\W{UNSPACED}]|[-./][^\W{UNSPACED}]")
 CODE_OR_QUOTE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]++`|^>[^\n]*+", re.DOTALL | re.MULTILINE)
 POSSESSIVE = re.compile(r" ?['’`´]s\b")
 ANOTHER_FOLLOWS = re.compile(r"[\s,/+&]*+(?:(?:and|und|et|e|y|i|и|or) )?@\w")
+ANOTHER_PRECEDES = re.compile(r"@[\w.-]+[\s,]+(?:and )?$")
+STRAY_OPENING = re.compile(rf"^(?:[{SEPARATORS}](?![()DPp]\B|[()]|\w+:)|[-.!?]+(?= )) *")
+CLAUSE_END = re.compile(rf"[.!?)\n]|[{SEPARATORS}](?:\s|$)")
 LONGEST_NAME = 80
 
 
@@ -169,13 +173,12 @@ def mentions_in(message: Message, roster: Roster) -> list[Mention]:
     if not (recorded or "@" in text or roster.may_open(text)):
         return []
     for typed, person in sorted(recorded, key=lambda pair: -len(pair[0])) if recorded else ():
-        for match in re.finditer(rf"(?<![^\W{UNSPACED}]){re.escape(typed)}", text) if typed else ():
-            if not NAME_GOES_ON.match(text, match.end()):
-                found.setdefault(match.start(), Mention(person, *match.span()))
+        for start in _whole_occurrences(typed, text):
+            found.setdefault(start, Mention(person, start, start + len(typed)))
     if "@" in text:
         for sign in AT_SIGN.finditer(text):
             if name := roster.name_at(text, sign.end()):
-                found.setdefault(sign.start(), name._replace(start=sign.start()))
+                found.setdefault(sign.start(), Mention(name.person, sign.start(), name.end))
     if not text.startswith("@") and (address := roster.leading_address(text)):
         found.setdefault(0, address)
     if 0 not in found and (address := roster.polite_address(text)):
@@ -183,7 +186,7 @@ def mentions_in(message: Message, roster: Roster) -> list[Mention]:
     if not found:
         return []
 
-    visible = CODE_OR_QUOTE.sub(lambda match: "\0" * len(match[0]), text)
+    visible = CODE_OR_QUOTE.sub(lambda match: "\0" * len(match[0]), text) if "`" in text or ">" in text else text
     mentions: list[Mention] = []
     for start, mention in sorted(found.items()):
         if text[start] == "@" and (honorific := honorifics.AFTER_MENTION.match(text, mention.end)):
@@ -194,10 +197,18 @@ def mentions_in(message: Message, roster: Roster) -> list[Mention]:
     return mentions
 
 
+def _whole_occurrences(name: str, text: str) -> Iterator[int]:
+    """Their starts. A pattern for each name would take far longer to compile than to use."""
+    start = -1
+    while name and (start := text.find(name, start + 1)) >= 0:
+        if WORD_START.match(text, start) and not NAME_GOES_ON.match(text, start + len(name)):
+            yield start
+
+
 def _has_unknown_company(text: str, mentions: Sequence[Mention]) -> bool:
     """Whether the mention is one of a list whose other members have not spoken, as in `thanks @ann @zed`."""
     before = text[max(mentions[0].start - LONGEST_NAME, 0) : mentions[0].start]
-    return bool(ANOTHER_FOLLOWS.match(text, mentions[-1].end) or re.search(r"@[\w.-]+[\s,]+(?:and )?$", before))
+    return bool(ANOTHER_FOLLOWS.match(text, mentions[-1].end) or ANOTHER_PRECEDES.search(before))
 
 
 def _without(text: str, mentions: Sequence[Mention]) -> str:
@@ -210,8 +221,8 @@ def _without(text: str, mentions: Sequence[Mention]) -> str:
     for start, end in zip(starts[1:], ends[1:], strict=True):
         before, after = pieces.pop().rstrip(" "), text[start:end].lstrip(" ")
         if not before or before.endswith("\n"):
-            after = re.sub(rf"^(?:[{SEPARATORS}](?![()DPp]\B|[()]|\w+:)|[-.!?]+(?= )) *", "", after)
-        elif not after or re.match(rf"[.!?)\n]|[{SEPARATORS}](?:\s|$)", after):
+            after = STRAY_OPENING.sub("", after, 1)
+        elif not after or CLAUSE_END.match(after):
             before = before.rstrip(",，")
         elif text[start : start + 1] == " " or before[-1].isascii():
             before += " "

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from itertools import chain, filterfalse, islice
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any, NamedTuple, TypeVar
 
 from mars_corpus.errors import MarsError
@@ -80,6 +80,11 @@ class LogFile:
     @cached_property
     def folder(self) -> Path:
         return self.path.absolute().parent
+
+    @cached_property
+    def real_folder(self) -> Path:
+        """With links and any `..` followed."""
+        return self.folder.resolve()
 
     @property
     def home(self) -> Path:
@@ -174,11 +179,10 @@ class LogFile:
     def beside(self, relative: str) -> "LogFile | None":
         """Another file that this one's meaning depends on, such as `../users.json`. None if it is absent."""
         if not self.where.member:
-            path = self.folder / relative
-            found = InputFile(relative, path.resolve(), "", path.stat().st_size) if path.is_file() else None
+            path = Path(_joined(self.real_folder, relative))
+            found = InputFile(relative, path, "", path.stat().st_size) if path.is_file() else None
         else:
-            folder = PurePosixPath(self.where.member).parent
-            member = str(folder.parent / relative[3:] if relative.startswith("../") else folder / relative)
+            member = _joined(PurePosixPath(self.where.member).parent, relative)
             listed = open_archive(self.where.path).NameToInfo.get(member)
             found = InputFile(relative, self.where.path, member, listed.file_size) if listed else None
         return LogFile(found, self.options) if found else None
@@ -248,6 +252,10 @@ class _Gunzipped(gzip.GzipFile):
     def read1(self, size: int = -1) -> bytes:
         check_size(self.file.path, self.tell(), self.file.where.size)
         return super().read1(size)
+
+
+def _joined(folder: PurePath, relative: str) -> str:
+    return str(folder.parent / relative[3:] if relative.startswith("../") else folder / relative)
 
 
 def _is_damaged(text: str) -> bool:

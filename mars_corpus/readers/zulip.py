@@ -23,7 +23,7 @@ Record = dict[str, Any]
 def recognises(file: LogFile) -> bool:
     if file.name == INDEX:
         return "streams" in exports.top_keys(file)
-    if not file.head.lstrip().startswith("[") or not STREAM_FOLDER.fullmatch(file.folder.resolve().name):
+    if not file.head.lstrip().startswith("[") or not STREAM_FOLDER.fullmatch(file.real_folder.name):
         return False
     return '"sender_full_name"' in file.head or bool(file.beside(f"../{INDEX}"))
 
@@ -47,7 +47,7 @@ def read(file: LogFile) -> Iterator[Log]:
 
 def _stream(file: LogFile) -> Log:
     """The archiver takes only streams that a whole organisation may read. It does not say whether everyone else may."""
-    folder = file.folder.resolve()
+    folder = file.real_folder
     named, index = STREAM_FOLDER.fullmatch(folder.name), file.beside(f"../{INDEX}")
     if named and index and (name := _stream_names(index).get(named["id"])):
         return Log(f"#{name}", None, [], home=str(folder))

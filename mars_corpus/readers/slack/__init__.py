@@ -63,7 +63,7 @@ def read(file: LogFile) -> Iterator[Log]:
 
 def _channel_name(file: LogFile) -> str:
     """The folder's name, unless the file's name says more than its date, its page and what was asked for."""
-    folder = file.folder.resolve().name
+    folder = file.real_folder.name
     if _is_day(file) and re.fullmatch(r"[\d\W_]*", file.stem):
         return folder
     if workspace.is_listed(file, file.channel):

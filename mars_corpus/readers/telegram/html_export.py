@@ -49,7 +49,7 @@ def read(file: LogFile) -> Iterator[Log]:
     first = next(pieces)
     heading = find(first, "page_header")
     name = "" if heading is None else label(heading)
-    chat = Log(name or file.folder.name, None, [], access="private", home=str(file.folder.resolve()))
+    chat = Log(name or file.folder.name, None, [], access="private", home=str(file.real_folder))
     topics, days = _topics(_first_page(file)), Days()
     for run in file.own_runs(_with_senders(_records(chain([first], pieces)))):
         earlier: set[Sender] = set()
