@@ -65,7 +65,7 @@ def real_exchanges(table: Path) -> Exchanges:
 
 def phrases_in(language: str) -> list[str]:
     """They hold each word once, after a common one. The encoder makes less of a word that stands alone."""
-    frequencies = word_shares(language, "small")
+    frequencies = word_shares(language)
     words, space = list(frequencies)[:MOST_WORDS], "" if language in ("ja", "zh") else " "
     common = random.choices(words[:COMMON_WORDS], [frequencies[word] for word in words[:COMMON_WORDS]], k=len(words))
     random.shuffle(words)

@@ -1,10 +1,11 @@
 """The forms that a name takes in languages that inflect names: Bartoszowi, Ивану, Pekalle, לדוד."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from mars_corpus.documents.names import TOKEN, fold
+from mars_corpus.documents.names import TOKEN
 from mars_corpus.documents.words import KNOWN_WORD, frequency, frequency_in_chat, is_everyday_word, personal_names
 
 ENDINGS = {  # of cases, possessives and particles, by the languages that add them to a stem
@@ -26,6 +27,7 @@ ENDINGS = {  # of cases, possessives and particles, by the languages that add th
     "bn gu kn ml mr ne ta te": r"[\u0900-\u0dff]{1,9}",
 }
 PREFIXES = {"ar fa": "و?[لبكف]|و|يا", "he": "[וש]?[לבמכ]|[וש]|כש"}
+PREFIX_INITIALS = frozenset(filter(str.isalpha, "".join(PREFIXES.values())))
 # What an ending replaces: a last vowel, the ending of the nominative, or the sign that silences an Indic consonant.
 NOMINATIVE = re.compile(r"(?:[aeiouyáéëėý]|[aiuy]?s|š|[аеиоуыяйь]|[иыі]й|ая|[αάεέηήοόω]σ?|[\u0900-\u0dff])$")
 SOUND_CHANGES = [  # at the end of a stem
@@ -60,17 +62,17 @@ class Inflections:
         self._by_stem.update({name: name for name in words})
         self._beginnings = {stem[:2] for stem in self._by_stem}
 
-    def forms_in(self, texts: Sequence[str], language: str) -> dict[str, Form]:
-        """By the folded word."""
-        words = {fold(word) for word in set(TOKEN.findall(" ".join(set(" ".join(texts).split()))))}
-        return {word: form for word in words - self._names.keys() if (form := self._form(word, language))}
+    def forms_among(self, words: Iterable[str], language: str) -> dict[str, Form]:
+        """Of folded words."""
+        possible = {word for word in set(words) if word[:2] in self._beginnings or word[0] in PREFIX_INITIALS}
+        return {word: form for word in possible - self._names.keys() if (form := self._form(word, language))}
 
     def _form(self, word: str, language: str) -> Form | None:
         for name, is_native in self._readings(word, language):
             zipf = frequency_in_chat(word, language)
             is_other_name = word in personal_names()
             if is_native:
-                is_common = zipf >= max(KNOWN_WORD, frequency(name, language, "best") - RARER_BY)
+                is_common = zipf >= max(KNOWN_WORD, frequency(name, language, KNOWN_WORD) - RARER_BY)
                 return Form(name, is_common or is_other_name or is_everyday_word(name, language))
             is_unknown = zipf < KNOWN_WORD and not is_other_name
             if is_unknown and len(name) >= SHORTEST_FOREIGN_NAME and not is_everyday_word(name, language):
@@ -79,23 +81,29 @@ class Inflections:
 
     def _readings(self, word: str, language: str) -> Iterator[tuple[str, bool]]:
         """Each name that the word may be a form of, and whether it is so in this language. Long stems come first."""
-        for length in range(min(len(word), LONGEST_NAME), 1, -1) if word[:2] in self._beginnings else ():
+        for length in range(min(len(word), LONGEST_NAME), 1, -1):
             name = self._by_stem.get(word[:length])
-            if name and (languages := _languages_with(word[length:], ENDINGS)):
+            if name and (languages := _languages_with_ending(word[length:])):
                 yield name, language in languages
         if word.endswith("i") and f"{word}a" in self._names:  # Kasia, Kasi: the ending merges with the stem
             yield f"{word}a", language == "pl"
-        for length in () if word.isascii() else (1, 2):
+        for length in (1, 2):
             if word[length:] in self._names and (languages := _languages_with(word[:length], PREFIXES)):
                 yield word[length:], language in languages
 
 
+@lru_cache(maxsize=2**14)
 def _stems(name: str) -> set[str]:
     stems = {name, name[:-1] if name.endswith(("s", "σ", "й")) else name, NOMINATIVE.sub("", name)}
     stems |= {re.sub(old, new, stem) for stem in stems for old, new in SOUND_CHANGES}
     pairs = [pair.split(":") for pair in LAST_CONSONANTS.split()]
     softened = {stem[:-1] + new for stem in stems for old, new in pairs if stem.endswith(old)}
     return {stem for stem in stems | softened if len(stem) >= 2}
+
+
+@lru_cache(maxsize=2**14)
+def _languages_with_ending(ending: str) -> list[str]:
+    return _languages_with(ending, ENDINGS)
 
 
 def _languages_with(affix: str, table: dict[str, str]) -> list[str]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from mars_corpus.documents.detector import known_languages
 from mars_corpus.documents.languages import COMMAND_OR_OUTPUT, NOISE
-from mars_corpus.documents.words import common_words
+from mars_corpus.documents.words import word_shares
 
 LEAST_MESSAGES = 2  # in a language
 LEAST_WORDS, LEAST_SHARE = 4, 0.5  # of a message's words, that are common in its language
@@ -94,9 +94,9 @@ def _language_of_words(words: list[str]) -> str | None:
 def _lexicon() -> tuple[list[str], dict[str, int], np.ndarray]:
     """The languages, each common word's row, and [words, languages] its weights, which are 0 where it is not common."""
     looked_up = (language for language in known_languages() if language not in (*BY_SCRIPT, "zh-tw"))
-    lists = {language: words for language in looked_up if (words := common_words(language, COMMON))}
+    lists = {language: words for language in looked_up if (words := word_shares(language, COMMON))}
     rows = {word: row for row, word in enumerate(dict.fromkeys(word for words in lists.values() for word in words))}
     weights = np.zeros((len(rows), len(lists)), np.float32)
     for column, words in zip(weights.T, lists.values(), strict=True):
-        column[[rows[word] for word in words]] = np.array(list(words.values())) - COMMON + 1
+        column[[rows[word] for word in words]] = np.log10(list(words.values())) + 9 - COMMON + 1
     return list(lists), rows, weights

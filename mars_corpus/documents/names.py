@@ -3,8 +3,9 @@
 import re
 import string
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 
 from mars_corpus.documents.masks import MASK
 from mars_corpus.documents.masks.rule import UNSPACED
@@ -49,6 +50,18 @@ def unnumbered(name: str) -> str:
     return name.rstrip(string.digits).rstrip(PADDING) or name
 
 
+def words_of(text: str) -> list[str]:
+    """Folded. They hold every token that has a letter or a digit, but for masks."""
+    if text.isascii():  # several times as fast
+        return text.encode().lower().translate(PUNCTUATION_TO_SPACES).decode().split()
+    return list(chain.from_iterable(map(_folded_tokens, text.split())))
+
+
+@lru_cache(maxsize=2**16)
+def _folded_tokens(text: str) -> list[str]:
+    return list(map(fold, TOKEN.findall(text)))
+
+
 class NameFinder:
     """Finds names where they stand as whole words, longest first, at a cost that does not grow with their number."""
 
@@ -56,19 +69,26 @@ class NameFinder:
         self._by_first_token: dict[str, list[tuple[list[str], str]]] = {}
         self._key_words: set[str] = set()
         for name in sorted(names, key=lambda name: (-len(name), name)):
-            tokens = [fold(token) for token in TOKEN.findall(name)]
+            tokens = _folded_tokens(name)
             if words := [token for token in tokens if token[0].isalnum()]:
                 self._by_first_token.setdefault(tokens[0], []).append((tokens, name))
                 self._key_words.add(max(words, key=len))
-        self._ascii_key_words = {word.encode() for word in self._key_words}
 
     def __bool__(self) -> bool:
         return bool(self._key_words)
 
     def replace(self, text: str, replacement: Replacement) -> str:
         """Each name becomes `replacement(name, text, start, end)`, unless that is None."""
-        if not self._may_hold_a_name(text):
-            return text
+        return self.replace_all([text], [words_of(text)], replacement)[0]
+
+    def replace_all(self, texts: Sequence[str], words: Sequence[list[str]], replacement: Replacement) -> list[str]:
+        """Given the `words_of` each, which rule most out."""
+        return [
+            text if self._key_words.isdisjoint(own) else self._replaced(text, replacement)
+            for text, own in zip(texts, words, strict=True)
+        ]
+
+    def _replaced(self, text: str, replacement: Replacement) -> str:
         found = list(TOKEN.finditer(text))
         tokens = [fold(match[0]) for match in found]
         pieces: list[str] = []
@@ -83,8 +103,3 @@ class NameFinder:
                     pieces += text[done:start], new
                     done = end
         return "".join(pieces) + text[done:]
-
-    def _may_hold_a_name(self, text: str) -> bool:
-        if text.isascii():  # the same test, several times as fast
-            return not self._ascii_key_words.isdisjoint(text.encode().lower().translate(PUNCTUATION_TO_SPACES).split())
-        return not self._key_words.isdisjoint(map(fold, TOKEN.findall(text)))

@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import chain
 
 from mars_corpus.documents.document import Document, remask
 from mars_corpus.documents.inflections import Form, Inflections
-from mars_corpus.documents.names import NameFinder, base_name, fold
+from mars_corpus.documents.names import NameFinder, base_name, fold, words_of
 from mars_corpus.documents.words import KNOWN_WORD, frequency_in_chat, is_everyday_word, personal_names
 
 SHORTEST_PART = 3
@@ -28,10 +30,10 @@ def pseudonymize(document: Document, language: str) -> Document:
         return numbers.setdefault(person.lower(), f"user{len(numbers) + 1}")
 
     new_names = {person: pseudonym(person) for person in document.people}
-    owners = _owners(document)
-    ordinary = ordinary_words(owners, document.texts, NameFinder(owners), language)
+    owners, words = _owners(document), list(map(words_of, document.texts))
+    ordinary = ordinary_words(owners, document.texts, words, language)
     inflections = Inflections(name for name in owners if name not in ordinary)
-    forms = inflections.forms_in([document.channel, *document.texts], language)
+    forms = inflections.forms_among(chain(words_of(document.channel), *words), language)
     forms = {word: form for word, form in forms.items() if word not in owners}
     finder = NameFinder([*owners, *forms])
 
@@ -40,43 +42,39 @@ def pseudonymize(document: Document, language: str) -> Document:
             return pseudonym(owners[form.name]) if form_names_someone(form, text, start, end) else None
         return pseudonym(owners[name]) if name not in ordinary or names_someone(text, start, end) else None
 
-    texts = [finder.replace(text, replacement) for text in document.texts]
+    texts = finder.replace_all(document.texts, words, replacement)
     messages = remask(document, document.with_texts(texts)).with_names(new_names).messages
     is_irc_channel = document.channel.startswith("#")
     channel = document.channel if is_irc_channel else finder.replace(document.channel, replacement)
     return Document(channel, document.day, messages)
 
 
+@lru_cache(maxsize=2**14)
 def name_parts(name: str) -> list[str]:
     """What else people call someone: bob for bob_, and Ann or Lee for Ann Lee."""
     parts = [base_name(name), *(fold(word.strip(",.()")) for word in name.replace("|", " ").split() if " " in name)]
     return [part for part in dict.fromkeys(parts) if len(part) >= SHORTEST_PART and part != fold(name)]
 
 
-def ordinary_words(names: Iterable[str], texts: Sequence[str], finder: NameFinder, language: str) -> set[str]:
-    """Those of the names that are also common words, as `ubuntu` and `help` are and `ann` is not."""
+def ordinary_words(names: Iterable[str], texts: Sequence[str], words: Sequence[list[str]], language: str) -> set[str]:
+    """Those of the names that the texts use as common words, as `ubuntu` and `help` may be and `ann` is not."""
+    needed = {name: least for name in names if (least := _ordinary_from(name, language))}
     uses: Counter[str] = Counter()
 
     def count(name: str, text: str, start: int, end: int) -> None:
         uses[name] += not names_someone(text, start, end)
 
-    for text in texts:
-        finder.replace(text, count)
-    return {
-        name
-        for name in names
-        if uses[name]
-        and (
-            is_everyday_word(name, language)
-            or (len(name) == 1 and name.isascii())
-            or (
-                uses[name] >= ORDINARY_USES
-                and name.isalpha()
-                and frequency_in_chat(name, language) >= KNOWN_WORD
-                and name not in personal_names()
-            )
-        )
-    }
+    NameFinder(needed).replace_all(texts, words, count)
+    return {name for name in uses if uses[name] >= needed[name]}
+
+
+@lru_cache(maxsize=2**14)
+def _ordinary_from(name: str, language: str) -> int | None:
+    """The number of uses as a plain word from which a name counts as one, if any."""
+    if is_everyday_word(name, language) or (len(name) == 1 and name.isascii()):
+        return 1
+    is_known = name.isalpha() and frequency_in_chat(name, language) >= KNOWN_WORD
+    return ORDINARY_USES if is_known and name not in personal_names() else None
 
 
 def names_someone(text: str, start: int, end: int) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from msgspec import structs
 
 from mars_corpus.documents.document import Document, clean, remask
 from mars_corpus.documents.inflections import Inflections
-from mars_corpus.documents.names import NameFinder, base_name, fold, labelled_name, unnumbered
+from mars_corpus.documents.names import NameFinder, base_name, fold, labelled_name, unnumbered, words_of
 from mars_corpus.documents.pseudonyms import form_names_someone, name_parts, names_someone
 from mars_corpus.documents.words import KNOWN_WORD, frequency, is_everyday_word, personal_names
 from mars_corpus.errors import MarsError
@@ -122,7 +122,8 @@ class Takedown:
         """Someone who is `staying` keeps their own name, even if it is a part, an alias or a form of one that goes."""
         kept = {name for name in map(fold, staying) if not self.in_text.get(name)}
         kept_parts = {part for name in kept for part in name_parts(name)}
-        forms = self._inflections.forms_in(texts, language)
+        words = list(map(words_of, texts))
+        forms = self._inflections.forms_among(chain.from_iterable(words), language)
         forms = {word: form for word, form in forms.items() if word not in kept_parts and form.name not in kept}
         labelled = [name for name in kept if "|" in name]
 
@@ -136,7 +137,7 @@ class Takedown:
 
         local = {*map(fold, gone), *forms, *labelled} - self.in_text.keys()
         finder = NameFinder(local | self.in_text.keys()) if local else self._finder
-        return [finder.replace(text, replacement) for text in texts]
+        return finder.replace_all(texts, words, replacement)
 
     def _without_run_together_names(self, title: str) -> str:
         """Channels have names such as #askmarisol."""
@@ -144,7 +145,7 @@ class Takedown:
         def replacement(word: re.Match[str]) -> str:
             folded = fold(word[0])
             name = next((name for name in self._distinctive_names if name in folded), None)
-            return folded.replace(name, "<nick>") if name and frequency(folded, "en", "best") < KNOWN_WORD else word[0]
+            return folded.replace(name, "<nick>") if name and not frequency(folded, "en", KNOWN_WORD) else word[0]
 
         return re.sub(r"\w+", replacement, title)
 
@@ -248,6 +249,7 @@ def _base_key(name: str) -> str:
     return _key(name if re.search(r"#\d{4}$", name) else base_name(name))
 
 
+@lru_cache(maxsize=2**14)
 def _keys_of(nick: str) -> set[str]:
     return {_key(nick), _base_key(nick), unnumbered(_base_key(nick))}
 

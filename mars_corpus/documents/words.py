@@ -13,40 +13,25 @@ from pathlib import Path
 WORDFREQ_CODES = {"hr": "sh", "no": "nb", "tl": "fil", "zh-cn": "zh", "zh-tw": "zh"}
 # On the Zipf scale. A rarer dictionary word counts as ordinary only if a document uses it as one.
 KNOWN_WORD, EVERYDAY_WORD, ABOVE_ANY_NAME = 2.5, 4.3, 5.6
+LISTED_WORD = 3  # only the big languages have lists that go below this
 
 
-def frequency(word: str, language: str = "en", size: str = "small") -> float:
-    """On the Zipf scale: 3 is once in a million words, 6 once in a thousand, and 0 unknown. `small` stops at 3."""
+def frequency(word: str, language: str = "en", least: float = LISTED_WORD) -> float:
+    """On the Zipf scale: 3 is once in a million words, 6 once in a thousand, and 0 rarer than `least`."""
     if word.isascii() and not word.isalpha():  # the vowel signs of Indic scripts are no letters to `isalpha`
         return 0
-    share = word_shares(language, size).get(word.casefold())
+    share = word_shares(language, least).get(word.casefold())
     return log10(share) + 9 if share else 0
 
 
 def frequency_in_chat(word: str, language: str) -> float:
     """In the language or in English, whose words chat in any language borrows."""
-    return max(frequency(word, "en", "best"), frequency(word, language, "best"))
+    return max(frequency(word, "en", KNOWN_WORD), frequency(word, language, KNOWN_WORD))
 
 
 def is_everyday_word(name: str, language: str = "en") -> bool:
     zipf = frequency_in_chat(name, language) if name.isalpha() else 0
     return zipf >= ABOVE_ANY_NAME or (zipf >= EVERYDAY_WORD and name not in personal_names())
-
-
-def common_words(language: str, least: float) -> dict[str, float]:
-    """Those with a frequency of `least` or more, on the Zipf scale. The rest of the list is not read."""
-    import msgpack
-
-    package = find_spec("wordfreq")  # importing it would take as long as reading all its lists this far
-    assert package and package.origin
-    path = Path(package.origin).parent / "data" / f"small_{WORDFREQ_CODES.get(language, language)}.msgpack.gz"
-    if not path.is_file():
-        return {}
-    with gzip.open(path) as file:  # a header, and then the words of each frequency, the commonest first
-        unpacker = msgpack.Unpacker(file, read_size=2**14)
-        unpacker.read_array_header()
-        by_centibel = islice(unpacker, 1, round(100 * (9 - least)) + 2)
-        return {word: 9 - centibels / 100 for centibels, words in enumerate(by_centibel) for word in words}
 
 
 @cache
@@ -63,9 +48,23 @@ def personal_names() -> frozenset[str]:
 
 
 @cache
-def word_shares(language: str, size: str) -> dict[str, float]:
-    """Each word's share of all text, the commonest first."""
-    import wordfreq
+def word_shares(language: str, least: float = LISTED_WORD) -> dict[str, float]:
+    """The share of all text that each word of wordfreq's has, the commonest first, down to a frequency of `least`.
 
-    code = WORDFREQ_CODES.get(language, language)
-    return wordfreq.get_frequency_dict(code, size) if code in wordfreq.available_languages(size) else {}
+    wordfreq itself reads a whole list, which takes up to half a second and 100 MB.
+    """
+    import msgpack
+
+    package = find_spec("wordfreq")
+    assert package and package.origin
+    folder, code = Path(package.origin).parent / "data", WORDFREQ_CODES.get(language, language)
+    small, large = (folder / f"{size}_{code}.msgpack.gz" for size in ("small", "large"))
+    if not small.is_file():
+        return {}
+    shares: dict[str, float] = {}
+    with gzip.open(large if least < LISTED_WORD and large.is_file() else small) as file:
+        unpacker = msgpack.Unpacker(file, read_size=2**14)
+        unpacker.read_array_header()  # then come a header and the words of each frequency
+        for centibels, words in enumerate(islice(unpacker, 1, round(100 * (9 - least)) + 2)):
+            shares |= dict.fromkeys(words, 10 ** (-centibels / 100))
+    return shares

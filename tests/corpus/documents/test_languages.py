@@ -16,7 +16,7 @@ from mars_corpus.documents.detector import known_languages, probabilities
 from mars_corpus.documents.document import Document
 from mars_corpus.documents.languages import detect
 from mars_corpus.documents.sources import Source
-from mars_corpus.documents.words import common_words, frequency
+from mars_corpus.documents.words import word_shares
 from mars_corpus.messages import Message
 from tests.support.commands import succeeds
 from tests.support.logs import built, conversation, sentences, site_lines, write, write_day
@@ -116,15 +116,11 @@ def test_any_stretch_of_the_generator_holds_enough_choices():
     assert sliding_window_view(is_always_a_choice, detector.WORDS_AT_ONCE).sum(1).min() > detector.DRAWS_AT_ONCE
 
 
-@pytest.mark.parametrize("language", ["en", "ru"])
-def test_the_common_words_are_those_of_wordfreq(language):
-    frequencies = {word: frequency(word, language) for word in wordfreq.top_n_list(language, 5_000, "small")}
-    common = common_words(language, 4.5)
-    assert {word for word, zipf in frequencies.items() if zipf > 4.499} <= common.keys()
-    assert {word: common[word] for word in common if word.isalpha()} == pytest.approx(
-        {word: frequency(word, language) for word in common if word.isalpha()}
-    )
-    assert min(common.values()) == pytest.approx(4.5)
+@pytest.mark.parametrize(("language", "least"), [("en", 4.5), ("ru", 4.5), ("en", 2.5), ("sl", 2.5)])
+def test_the_words_and_their_shares_are_those_of_wordfreq(language, least):
+    listed = wordfreq.get_frequency_dict(language).items()
+    expected = [(word, share) for word, share in listed if wordfreq.freq_to_zipf(share) > least - 0.001]
+    assert list(word_shares(language, least).items()) == expected
 
 
 def test_traditional_chinese_is_not_korean():
