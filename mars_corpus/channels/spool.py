@@ -1,5 +1,6 @@
 """Logs on their way from the readers to their channels. They wait on disk, so that no file need fit in memory."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -18,19 +19,21 @@ class Piece(NamedTuple):
 
     day: str | None
     file: int  # the number of the input file that it is from
+    run: int  # of that file's records
     path: Path
     start: int
     size: int  # in bytes
     messages: int
 
 
-def write_logs(logs: Iterable[Log], file: int, path: Path) -> Iterator[tuple[Log, Piece]]:
-    encoder = msgpack.Encoder(enc_hook=_plain)
-    with path.open("wb") as spool:
+def write_logs(logs: Iterable[Log], file: int, run: int, folder: Path) -> Iterator[tuple[Log, Piece]]:
+    """Each process adds to a spool file of its own."""
+    encoder, path = msgpack.Encoder(enc_hook=_plain), folder / f"spool-{os.getpid()}"
+    with path.open("ab") as spool:
         for log in logs:
             start = spool.tell()
             size = spool.write(encoder.encode((log.messages, log.bystanders, log.accounts)))
-            yield log, Piece(log.day, file, path, start, size, len(log.messages))
+            yield log, Piece(log.day, file, run, path, start, size, len(log.messages))
 
 
 def _plain(value: Any) -> Any:
@@ -39,7 +42,7 @@ def _plain(value: Any) -> Any:
 
 
 def read_logs(channel: str, pieces: Sequence[Piece]) -> Iterator[Log]:
-    """In the order of their spool files. Each message gets its log's day and file."""
+    """In the order in which one worker would have read them. Each message gets its log's day and file."""
     for path, group in groupby(sorted(pieces, key=lambda piece: piece[1:]), lambda piece: piece.path):
         with path.open("rb") as spool:
             for piece in group:

@@ -187,7 +187,7 @@ def _spool(
         return ChannelKey(log.channel, log.home or str(file.home), reader.name, split)
 
     for run, spoken in groupby((log for log in logs if log.messages), lambda _: file.run):
-        for log, piece in spool.write_logs(spoken, number, job.scratch / f"spool-{number}-{run:06}"):
+        for log, piece in spool.write_logs(spoken, number, run, job.scratch):
             result.channels[key_of(log)].add(Channel(Evidence.of(log, reader.irc), [piece]))
     for key, channel in result.channels.items():
         if is_number(file.stem) and key.name == file.channel:  # tickets/17.csv need not go on from tickets/16.csv

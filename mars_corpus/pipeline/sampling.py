@@ -29,6 +29,7 @@ from mars_corpus.samples.drawing import AT_ONCE, Chat, Sampled, draw_samples
 from mars_corpus.samples.shards import ScratchRow, corpus_table, documents_in, gather, set_aside
 from mars_corpus.samples.splits import own_split
 from mars_corpus.support.batches import batches
+from mars_corpus.support.characters import code_points
 from mars_corpus.support.files import digest_of
 
 IN_DROPPED_DOCUMENT = "in a dropped document"
@@ -183,7 +184,7 @@ def sample_alone(row: ScratchRow, options: BuildOptions) -> tuple[ScratchRow, Co
 
 def count_words(texts: Sequence[str]) -> int:
     """What spaces, tabs and line ends separate. It makes no string of each word, as `split` would."""
-    is_space = np.frombuffer(" ".join(["", *texts]).encode(), np.uint8) <= ord(" ")
+    is_space = code_points(" ".join(["", *texts])) <= ord(" ")
     return int(np.count_nonzero(is_space[:-1] & ~is_space[1:]))
 
 

@@ -115,7 +115,7 @@ class LogFile:
         """The start of the text, to recognise a format by."""
         with self._decoded() as stream:
             head = stream.read(HEAD_CHARACTERS).removeprefix("\ufeff")
-        head = head if head.isascii() else UNDECODED.sub("\ufffd", head)
+        head = UNDECODED.sub("\ufffd", head) if _is_damaged(head) else head
         return _plain(head, "\r\n" if "\n" in head else "\r")
 
     @cached_property
@@ -143,7 +143,7 @@ class LogFile:
         """
         damaged = damaged_lines = intact_lines = 0
         for block in self._blocks_with_damage():
-            if not block.isascii() and _is_damaged(block):
+            if _is_damaged(block):
                 for line in filterfalse(str.isascii, block.split("\n")):
                     damaged_lines += bool(DAMAGED_INSIDE.search(line))
                     intact_lines += not UNDECODED.search(line)
@@ -261,7 +261,8 @@ def _joined(folder: PurePath, relative: str) -> str:
 def _is_damaged(text: str) -> bool:
     """Only `UNDECODED` characters fail to encode, and that is several times as quick as a search for them."""
     try:
-        text.encode("utf-32-le")
+        if not text.isascii():
+            text.encode("utf-32-le")
     except UnicodeEncodeError:
         return True
     return False

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache
 from typing import Any
 
 from mars_corpus.errors import MarsError
@@ -72,19 +71,16 @@ def classes(element: Element) -> list[str]:
 
 def find_all(element: Element, *names: str) -> list[Element]:
     """The elements within this one that have any of these classes, in the page's order."""
-    return _search(names)(element)
+    return list(_with_class(element, set(names)))
 
 
 def find(element: Element, *names: str) -> Element | None:
-    return next(iter(find_all(element, *names)), None)
+    return next(_with_class(element, set(names)), None)
 
 
-@cache
-def _search(names: tuple[str, ...]) -> Any:
-    from lxml import etree
-
-    tests = (f"contains(@class, '{name}') and contains(concat(' ', @class, ' '), ' {name} ')" for name in names)
-    return etree.XPath(f"descendant::*[{' or '.join(tests)}]")
+def _with_class(element: Element, names: set[str]) -> Iterator[Element]:
+    """XPath would take twice as long."""
+    return (one for one in element.iterdescendants("*") if not names.isdisjoint(one.get("class", "").split()))
 
 
 def label(element: Element) -> str:

@@ -63,19 +63,26 @@ def read(file: LogFile) -> Iterator[Log]:
         room, days, times = _room(file), Days(), TimeColumn(lambda: ())
         channels = {is_earlier: room.channel(is_earlier) for is_earlier in (False, True)}
         senders: OrderedDict[str, str] = OrderedDict()  # by event id, since a reply may be to a picture or a sticker
-        for number, event in enumerate(exports.items(file, "messages"), 1):
-            with exports.DroppingIncomplete(file):
-                senders[event.get("event_id", "")] = event.get("sender", "")
-                if len(senders) > REMEMBERED_SENDERS:
-                    senders.popitem(last=False)
-                if reason := _why_no_message(event):
-                    file.dropped[reason] += 1
-                else:
-                    time = times.parse(str(event["origin_server_ts"]))
-                    log = days.log(channels[number < room.rule_changed_at], day_of(time))
-                    log.messages.append(_message(number, time, event, senders, room, log))
-            yield from days.full()
-    yield from days.rest()
+        for run in file.own_runs(enumerate(_events(file, senders), 1)):
+            for number, event in run:
+                with exports.DroppingIncomplete(file):
+                    if reason := _why_no_message(event):
+                        file.dropped[reason] += 1
+                    else:
+                        time = times.parse(str(event["origin_server_ts"]))
+                        log = days.log(channels[number < room.rule_changed_at], day_of(time))
+                        log.messages.append(_message(number, time, event, senders, room, log))
+            yield from days.rest()
+
+
+def _events(file: LogFile, senders: OrderedDict[str, str]) -> Iterator[Event]:
+    """It keeps the latest `senders`, also those of another share's events."""
+    for event in exports.items(file, "messages"):
+        if isinstance(event, dict):
+            senders[str(event.get("event_id", ""))] = event.get("sender", "")
+            if len(senders) > REMEMBERED_SENDERS:
+                senders.popitem(last=False)
+        yield event
 
 
 def _room(file: LogFile) -> _Room:
@@ -147,4 +154,4 @@ def _message(number: int, time: datetime, event: Event, senders: Mapping[str, st
     return Message(number, clock_of(time), speaker, text, bot=content["msgtype"] == "m.notice", origin=origin)
 
 
-MATRIX = Reader("matrix", lambda file: "room_name" in exports.top_keys(file), read)
+MATRIX = Reader("matrix", lambda file: "room_name" in exports.top_keys(file), read, shares_files=True)

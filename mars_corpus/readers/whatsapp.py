@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from datetime import datetime
+
+from msgspec import Struct
 
 from mars_corpus.errors import MarsError
 from mars_corpus.messages import Log, Message
@@ -16,11 +18,12 @@ CLOCK = r"\d\d?(?:[:.]|\sh\s)\d\d(?:[:.]\d\d)?"
 WORDS = r"[^\d\[\]<>:*|-]{0,30}?"  # such as `klo`, or a part of the day
 STAMP = rf"{DATE}[,،]?\s{WORDS}{CLOCK}(?:{WORDS}|\s[\w\s’]{{1,15}}-\w{{1,15}})|{WORDS}{CLOCK}{WORDS}\s{DATE}"
 LINE = re.compile(rf"(?:\[({STAMP})\]\s|({STAMP})\s[-–]\s)(?!<|\*|-!-)(?:([^:\"“”«]{{1,80}}):(?:\s(.*)|$))?")
+LETTER = re.compile(r"[^\W\d_]")
 MARKS = re.compile("[\ufeff\u200f\u061c\u202a\u202b\u202c\u2068\u2069]")
 CHAT_NAME = re.compile(r"^(?:WhatsApp[ -]Chat (?:with|mit|met|-)|.* WhatsApp (?:con|com|avec)) |\.zip$", re.IGNORECASE)
 
 
-class _Entry(NamedTuple):
+class _Entry(Struct):
     line: int
     stamp: str
     speaker: str | None
@@ -39,23 +42,27 @@ def read(file: LogFile) -> Iterator[Log]:
     name = CHAT_NAME.sub("", file.folder.name if file.stem == "_chat" else file.stem)
     chat, days = Log(name, None, [], access="private"), Days()
     times = TimeColumn(lambda: (entry.stamp for entry in _entries(file)), file.options.date_order)
-    for entry in _entries(file):
-        text = what_was_typed("\n".join(entry.lines), entry.is_ios, entry.has_attachment)
-        if not entry.speaker:
-            file.dropped["system line"] += 1
-        elif not text:
-            file.dropped["no text"] += 1
-        elif not file.options.include_private:  # so an unclear date in a chat that stays out cannot stop the build
-            days.log(chat, None).messages.append(Message(entry.line, "00:00", entry.speaker, text))
-        else:
-            try:
-                time = times.parse(entry.stamp)
-            except ValueError as error:
-                raise MarsError(f"{file.path}, line {entry.line}: {entry.stamp!r} {error}.") from None
-            log = days.log(chat, day_of(time))
-            log.messages.append(Message(entry.line, clock_of(time), _account(entry.speaker, log), text))
-        yield from days.full()
-    yield from days.rest()
+    for run in file.own_runs(_entries(file)):
+        for entry in run:
+            text = what_was_typed("\n".join(entry.lines), entry.is_ios, entry.has_attachment)
+            if not entry.speaker:
+                file.dropped["system line"] += 1
+            elif not text:
+                file.dropped["no text"] += 1
+            elif not file.options.include_private:  # so an unclear date in a chat that stays out cannot stop the build
+                days.log(chat, None).messages.append(Message(entry.line, "00:00", entry.speaker, text))
+            else:
+                time = _time(file, times, entry)
+                log = days.log(chat, day_of(time))
+                log.messages.append(Message(entry.line, clock_of(time), _account(entry.speaker, log), text))
+        yield from days.rest()
+
+
+def _time(file: LogFile, times: TimeColumn, entry: _Entry) -> datetime:
+    try:
+        return times.parse(entry.stamp)
+    except ValueError as error:
+        raise MarsError(f"{file.path}, line {entry.line}: {entry.stamp!r} {error}.") from None
 
 
 def _account(speaker: str, log: Log) -> str:
@@ -88,7 +95,7 @@ def _entries(file: LogFile) -> Iterator[_Entry]:
 def _has_words(stamp: str) -> bool:
     """Other than a part of the day."""
     try:
-        return any(map(str.isalpha, stamp)) and any(map(str.isalpha, split_time(stamp)[0]))
+        return bool(LETTER.search(stamp) and LETTER.search(split_time(stamp)[0]))
     except ValueError:
         return False  # `read` names the fault
 
@@ -97,4 +104,4 @@ def _unmarked(line: str) -> str:
     return line if line.isascii() else MARKS.sub("", line)
 
 
-WHATSAPP = Reader("whatsapp", recognises, read)
+WHATSAPP = Reader("whatsapp", recognises, read, shares_files=True)

@@ -23,7 +23,8 @@ OMITTED = re.compile(r"(?:image|video|audio|sticker|GIF|document|Contact card) o
 
 def what_was_typed(text: str, is_ios: bool, has_attachment: bool) -> str:
     """The text less the app's words. It is empty if they are all that it has."""
-    if (edited := EDITED.search(text[-70:])) and (edited["mark"] or _is_note(edited["note"])):
+    edited = text.rstrip("\n").endswith(">") and EDITED.search(text[-70:])
+    if edited and (edited["mark"] or _is_note(edited["note"])):
         text = text.removesuffix(edited[0])
     if is_ios and _is_marked_notice(text):
         return ""
@@ -33,8 +34,9 @@ def what_was_typed(text: str, is_ios: bool, has_attachment: bool) -> str:
     if (attachment := ATTACHMENT.match(text)) and not TYPED_TAG.match(text):
         text = text[attachment.end() :]
     plain = text.replace(NOT_TYPED, "").strip()
-    is_notice = _key(plain) in _sentences() or any(pattern.fullmatch(plain) for pattern in (OMITTED, PLACE, POLL))
-    return "" if is_notice else plain
+    is_notice = _key(plain) in _sentences() or OMITTED.fullmatch(plain)
+    is_place_or_poll = ("?q=" in plain and PLACE.fullmatch(plain)) or (":\n" in plain and POLL.fullmatch(plain))
+    return "" if is_notice or is_place_or_poll else plain
 
 
 def _is_marked_notice(text: str) -> bool:

@@ -29,15 +29,16 @@ def test_any_number_of_workers_gives_the_same_bytes(logs, monkeypatch):
     assert datasets.load_dataset("out3", "en", split="train").num_rows == release.rows("en", "train")
 
 
-@pytest.mark.parametrize("writer", [formats.csv_table, formats.telegram, formats.discord, formats.irssi])
+@pytest.mark.parametrize(
+    "writer", [formats.csv_table, formats.telegram, formats.discord, formats.matrix, formats.whatsapp, formats.irssi]
+)
 def test_workers_that_share_one_file_give_the_same_bytes(writer, monkeypatch):
     monkeypatch.setattr(reading, "SHARED_BYTES", 1)
     monkeypatch.setattr(reading, "BATCH_BYTES", 1)
     monkeypatch.setattr(logfile, "RUN_RECORDS", 9)
     writer("logs", conversation(length=100))
-    notes = [
-        build("logs", f"out{count}", BuildOptions(exclude_nicks=("ann",)), workers=count).notes for count in (1, 3)
-    ]
+    options = BuildOptions(exclude_nicks=("ann",), include_private=True)
+    notes = [build("logs", f"out{count}", options, workers=count).notes for count in (1, 3)]
     assert (tree("out1"), notes[0]) == (tree("out3"), notes[1])
 
 

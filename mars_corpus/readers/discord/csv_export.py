@@ -26,12 +26,13 @@ from mars_corpus.readers.tables.delimited import csv_layout, read_csv
 
 # The author's id is read as `id`, so that each row keeps both the id and the name that it was posted under.
 COLUMNS = (("id", "AuthorID"), ("speaker", "Author"), ("time", "Date"), ("text", "Content"))
+AUTHOR_ID = re.compile(r"[Aa](?i:uthor[\W_]*id)")
 FILE_NAME = re.compile(r"(?P<server>.*?) - (?P<names>.*) \[(?P<id>\d+)\].*")
 MENTION = re.compile(r"(?<![\w/@])@(?!everyone\b|here\b)(\w+)")
 
 
 def recognises(file: LogFile) -> bool:
-    layout = "author" in file.head.lower() and csv_layout(file, ())
+    layout = AUTHOR_ID.search(file.head) and csv_layout(file, ())
     return bool(layout and find_columns(layout.headings, (*COLUMNS, ("attachments", "Attachments"))))
 
 

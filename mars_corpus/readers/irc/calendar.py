@@ -6,6 +6,8 @@ from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from mars_corpus.errors import MarsError
 from mars_corpus.readers.days import clock_of
 from mars_corpus.readers.irc.naming import EGGDROP_DAY
@@ -40,17 +42,26 @@ CHANNEL_BEFORE = re.compile(r"\W*?([#&][^\s\]]+|[a-z][\w.+-]{3,})[\])]?\s")
 HALF_A_DAY = timedelta(hours=12)
 
 
-class When(NamedTuple):
+class When(Struct):
     day: str | None
     time: str
     channel: str | None  # where the line itself names one
+
+
+class _Frame(NamedTuple):
+    """What stands around a line's clock. Most lines share it with the one before."""
+
+    full_date: str
+    month_and_day: re.Match[str] | None
+    channel: str | None
 
 
 class Calendar:
     def __init__(self, file: LogFile, stamps: Callable[[], Iterable[re.Match[str]]]) -> None:
         """`stamps` gives the file's matches of LINE afresh, in case its dates' format must be settled."""
         self.file = file
-        self.dates = TimeColumn(lambda: (_full_date(stamp) for stamp in stamps()), file.options.date_order)
+        self.dates = TimeColumn(lambda: (_frame_of(stamp).full_date for stamp in stamps()), file.options.date_order)
+        self._days: dict[str, date] = {}  # by their full dates
         self.clock = timedelta()
         self.day = date.fromisoformat(file.day) if file.day else None
         if suffix := EGGDROP_DAY.search(file.name):
@@ -70,25 +81,20 @@ class Calendar:
             time = self._parse(stamp["epoch"], line)
             return When(time.date().isoformat(), clock_of(time), None)
         try:
-            clock = _since_midnight(stamp["clock"])
+            clock, minute = _since_midnight(stamp["clock"])
         except ValueError:
             return None
 
-        before = stamp["before"]
-        named = MONTH_AND_DAY.search(before)
-        if written := _full_date(stamp):
-            self.day = self._parse(written, line).date()
+        written, named, channel = _frame_of(stamp)
+        if written:
+            self.day = self._days[written] = self._days.get(written) or self._parse(written, line).date()
         elif named and _month(named["month"]) and (year := self._year(named, stamp)):
             self.day = self._date(year, named["month"], named["day"])
         elif self.day and may_roll_over and clock < self.clock - HALF_A_DAY:
             self.day += timedelta(days=1)
         if may_roll_over:
             self.clock = clock
-
-        channel = CHANNEL_BEFORE.match(before)
-        is_channel = channel and not (named and named.start() < channel.end())
-        day = self.day.isoformat() if self.day else None
-        return When(day, clock_of(datetime.min + clock), channel[1] if channel and is_channel else None)
+        return When(self.day.isoformat() if self.day else None, minute, channel)
 
     def _year(self, named: re.Match[str], stamp: re.Match[str]) -> int | None:
         if written := named["year"] or stamp["after"]:
@@ -124,17 +130,25 @@ class Calendar:
 
 
 @lru_cache(maxsize=2**17)
-def _since_midnight(clock: str) -> timedelta:
-    """Clients also write 18.05 and 6:05p."""
+def _since_midnight(clock: str) -> tuple[timedelta, str]:
+    """With its HH:MM. Clients also write 18.05 and 6:05p."""
     if ":" not in clock:
         clock = clock.replace(".", ":")
-    return split_time(re.sub(r"(?<=[AaPp])$", "m", clock))[1]
+    since_midnight = split_time(f"{clock}m" if clock[-1] in "AaPp" else clock)[1]
+    return since_midnight, clock_of(datetime.min + since_midnight)
 
 
 def _month(name: str) -> int | None:
     return MONTHS.get(name.lower()[:3]) or MONTHS.get(name.lower()[:4])
 
 
-def _full_date(stamp: re.Match[str]) -> str:
-    found = FULL_DATE.search(f"{stamp['before']} {stamp['after'] or ''}")
-    return found[0] if found else ""
+def _frame_of(stamp: re.Match[str]) -> _Frame:
+    return _frame(stamp["before"] or "", stamp["after"] or "")
+
+
+@lru_cache(maxsize=2**10)
+def _frame(before: str, after: str) -> _Frame:
+    full_date, named = FULL_DATE.search(f"{before} {after}"), MONTH_AND_DAY.search(before)
+    channel = CHANNEL_BEFORE.match(before)
+    is_channel = channel and not (named and named.start() < channel.end())
+    return _Frame(full_date[0] if full_date else "", named, channel[1] if channel and is_channel else None)

@@ -6,7 +6,8 @@ WeeChat's differ only in having tabs for the brackets.
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from mars_corpus.channels.repeats import BOUNCER, in_playback_after
 from mars_corpus.messages import Log, Message
@@ -36,7 +37,7 @@ SIGN = re.compile(r"^(?:--- Log opened |\*{4} BEGIN LOGGING|Session Start: )", r
 IDENT = re.compile(r"Session Ident: (\S+)")
 
 
-class _Line(NamedTuple):
+class _Line(Struct):
     stamp: re.Match[str]
     speaker: str | None
     text: str  # of the message, or all that follows the time

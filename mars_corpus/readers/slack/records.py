@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
 from typing import Any
 
 from mars_corpus.messages import Log, Message, Origin
@@ -24,8 +25,9 @@ def logs_of(file: LogFile, records: Iterable[Record], channel: Log, users: Mappi
             if reason := _why_no_message(record):
                 file.dropped[reason] += 1
             else:
-                log = days.log(channel, day_of(time_of(float(record["ts"]))))
-                log.messages.append(_message(number, record, answers_opener, users, log))
+                time = time_of(float(record["ts"]))
+                log = days.log(channel, day_of(time))
+                log.messages.append(_message(number, time, record, answers_opener, users, log))
         yield from days.full()
     yield from days.rest()
 
@@ -76,7 +78,9 @@ def _why_no_message(record: Record) -> str | None:
     return None if kind in SPOKEN else "system line"
 
 
-def _message(number: int, record: Record, answers_opener: bool, users: Mapping[str, Record], log: Log) -> Message:
+def _message(
+    number: int, time: datetime, record: Record, answers_opener: bool, users: Mapping[str, Record], log: Log
+) -> Message:
     def account(user: str, profile: Record | None = None, other_name: str | None = None) -> str:
         key = f"slack:{user}"
         if profile or other_name or key not in log.accounts:
@@ -103,10 +107,10 @@ def _message(number: int, record: Record, answers_opener: bool, users: Mapping[s
     speaker = account(user or posted_as or record["bot_id"], record.get("user_profile"), bot_name)
     mentions: list[tuple[str, str]] = []
     text = MARKUP.sub(typed, exports.text_of(record.get("text")))
-    text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    if "&" in text:
+        text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
     thread = record.get("thread_ts") if record.get("thread_ts") != record["ts"] else None
     reply_author = None if answers_opener and not mentions else ""
-    instant = float(record["ts"])
-    origin = Origin(instant, str(record["ts"]), thread and str(thread), reply_author, mentions or None)
-    return Message(number, clock_of(time_of(instant)), speaker, text, bot=is_bot, origin=origin)
+    origin = Origin(float(record["ts"]), str(record["ts"]), thread and str(thread), reply_author, mentions or None)
+    return Message(number, clock_of(time), speaker, text, bot=is_bot, origin=origin)
