@@ -92,7 +92,6 @@ def tune_own_process() -> None:
     """For a worker or a command that goes through many messages, and never for a user's own program."""
     gc.freeze()  # the collector would keep scanning the modules, and so copy all that a worker inherits
     gc.set_threshold(100_000)
-    pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own takes fresh pages, where this has freed ones to give
     _spare_pandas()
 
 
