@@ -21,7 +21,7 @@ class CharacterTable:
         codes = code_points(text)
         numbers = self._plus_one.take(codes)
         if not numbers.all():
-            for code in set(codes[numbers == 0].tolist()):
+            for code in np.bincount(codes[numbers == 0]).nonzero()[0].tolist():
                 self._plus_one[code] = self._number_of(chr(code)) + 1
             numbers = self._plus_one.take(codes)
         return numbers - np.uint32(1)

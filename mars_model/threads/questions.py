@@ -10,6 +10,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from mars_model.chat.ngrams import MAX_CHARACTERS, ngrams_of
 from mars_model.chat.pieces import unit
@@ -65,11 +66,13 @@ class QuestionModel:
     def asks(self, texts: Sequence[str]) -> list[bool]:
         answers = list(map(has_question_mark, texts))
         unmarked = {at: words for at, text in enumerate(texts) if not answers[at] and (words := words_of(text))}
-        places = list(unmarked)
-        for start in range(0, len(places), AT_ONCE):
-            some = places[start : start + AT_ONCE]
-            for at, logit in zip(some, logits(self.weights, self.batch([unmarked[at] for at in some])), strict=True):
-                answers[at] = bool(logit > 0)
+        places = sorted(unmarked, key=lambda at: len(unmarked[at]))  # so that a batch needs little padding
+        with threadpool_limits(1):  # the other cores are reading the log
+            for start in range(0, len(places), AT_ONCE):
+                some = places[start : start + AT_ONCE]
+                batch = self.batch([unmarked[at] for at in some])
+                for at, logit in zip(some, logits(self.weights, batch), strict=True):
+                    answers[at] = bool(logit > 0)
         return answers
 
     def batch(self, texts: Sequence[str]) -> Batch:
