@@ -10,7 +10,7 @@ import numpy as np
 
 WIDTH = 64
 MOST_PIECES = 100_000  # besides single characters
-LONGEST_PIECE = 14  # characters
+LONGEST_PIECE, OPENING = 14, 3  # characters
 WORD_START = "▁"
 LONGEST_WORD = 80  # characters; a run without spaces keeps its two ends
 STEPS = 127  # of a stored number, on each side of 0
@@ -24,6 +24,7 @@ class Pieces:
         self.arrays = {"spellings": spellings, "directions": directions, "weights": weights}
         self.weights, self._directions = weights.astype(np.float32), directions
         self._numbers = dict(zip(spellings.tobytes().decode().split("\n"), range(len(weights)), strict=True))
+        self._longest = {piece[:OPENING]: len(piece) for piece in sorted(self._numbers, key=len)}  # by opening
         self._of_word = lru_cache(maxsize=2**15)(self._cut)
 
     def __reduce__(self) -> tuple[type, tuple[np.ndarray, ...]]:
@@ -65,7 +66,7 @@ class Pieces:
             word = word[: LONGEST_WORD // 2] + word[-LONGEST_WORD // 2 :]
         pieces, rest, numbers = [], WORD_START + word, self._numbers
         while rest:
-            piece = rest[:LONGEST_PIECE]
+            piece = rest[: self._longest.get(rest[:OPENING], OPENING - 1)]
             while piece not in numbers and (shorter := piece[:-1]):
                 piece = shorter
             if piece != WORD_START:
