@@ -23,6 +23,7 @@ def parse(path):
 
     parsers = {
         ".txt": lambda file: LINE.findall(file.read_text("utf-8", "replace")),
+        ".weechatlog": lambda file: [line.split("\t") for line in file.read_text("utf-8").split("\n")],
         ".csv": lambda file: list(csv.reader(file.open(encoding="utf-8", newline=""))),
         ".json": lambda file: json.loads(file.read_bytes()),
         ".jsonl": lambda file: list(map(json.loads, file.read_bytes().splitlines())),

@@ -86,13 +86,15 @@ def discord(folder, rows):
     return _json(folder / "help.json", {"guild": {"id": "5"}, "channel": channel, "messages": records})
 
 
-def slack(folder, rows):
+def slack(folder, rows, has_mentions=False):
+    """Slack records a mention as markup with the person's id. Without `has_mentions`, names are only typed."""
+    text_of = _with_mention if has_mentions else _typed
     names = {f"U{_account(row)}": row["speaker"] for row in rows}
     _json(folder / "slack/users.json", [{"id": key, "name": name} for key, name in names.items()])
     _json(folder / "slack/channels.json", [{"id": "C1", "name": "help"}])
     for day, of_day in groupby(rows, lambda row: row["time"].date()):
         records = [
-            {"type": "message", "user": f"U{_account(row)}", "ts": str(row["time"].timestamp()), "text": _typed(row)}
+            {"type": "message", "user": f"U{_account(row)}", "ts": str(row["time"].timestamp()), "text": text_of(row)}
             for row in of_day
         ]
         _json(folder / f"slack/help/{day}.json", records)
@@ -120,8 +122,21 @@ def whatsapp(folder, rows):
     return write(folder / "WhatsApp Chat with help.txt", lines)
 
 
-def _account(row):
-    return str(crc32(row["speaker"].encode()))
+def weechat(folder, rows):
+    lines = []
+    for row in rows:
+        nick, addressee = (re.sub(r"\W", "_", name or "")[:30] for name in (row["speaker"], row["addressee"]))
+        address = f"{addressee}: " if addressee else ""
+        lines.append(f"{row['time']:%Y-%m-%d %H:%M:%S}\t{nick}\t{address}{' '.join(row['text'].split())}")
+    return write(folder / "irc.libera.#help.weechatlog", lines)
+
+
+def _account(row, role="speaker"):
+    return str(crc32(row[role].encode()))
+
+
+def _with_mention(row):
+    return f"<@U{_account(row, 'addressee')}> {row['text']}" if row["addressee"] else row["text"]
 
 
 def _typed(row):

@@ -49,13 +49,15 @@ def main(logs, table, other, *chosen):
 def jobs(inputs):
     build = "corpus build {input} --out {out} --include-private"
     formats = {"JSON Lines": real_text.jsonl, "CSV": real_text.table, "Telegram": real_text.telegram}
-    formats |= {"Discord": real_text.discord, "Slack": real_text.slack, "Matrix": real_text.matrix}
-    formats |= {"WhatsApp": real_text.whatsapp}
+    formats |= {"Discord": real_text.discord, "Slack": real_text.slack}
+    formats |= {"Slack with mentions": partial(real_text.slack, has_mentions=True), "Matrix": real_text.matrix}
+    formats |= {"WhatsApp": real_text.whatsapp, "WeeChat": real_text.weechat}
     train = "model train --dataset {release} --out {out}/run"
     threads = "model threads {input} --out {out}/threads.jsonl"
     few_steps = f"--max-steps 20 --validation-samples 16 --embeddings {ENCODER}"
     return {
         "build, the month": Job(build, lambda _: inputs.logs, "parse", (LARGE,)),
+        "build, the month with pseudonyms": Job(f"{build} --pseudonymize", lambda _: inputs.logs, "parse", (LARGE,)),
         "build, IRC": Job(build, inputs.days, "parse"),
         **{f"build, {name}": Job(build, partial(inputs.export, write), "parse") for name, write in formats.items()},
         "preview": Job(
