@@ -19,18 +19,22 @@ def copy_logs(logs, into, years_later, pattern="*/*/*/*.txt"):
 
 
 def rows_of(table, total):
-    """So many rows of one channel, from a JSON Lines table with the columns of `replies`."""
+    """So many rows of one channel, from a JSON Lines table with the columns of `replies`.
+
+    The copies follow one another up to the table's own time, since readers drop what lies years ahead.
+    """
     rows = list(map(json.loads, table.read_bytes().splitlines()))
     speakers = {row["id"]: row["speaker"] for row in rows}
     start, end = (datetime.fromisoformat(row["time"]).replace(tzinfo=UTC) for row in (rows[0], rows[-1]))
 
     def copies():
         for copy in count():
+            earlier_by = (total // len(rows) - copy) * (end - start)
             for row in rows:
                 yield {
                     "channel": "#help",
                     "id": f"{copy + 1}{row['id']}",
-                    "time": datetime.fromisoformat(row["time"]).replace(tzinfo=UTC) + copy * (end - start),
+                    "time": datetime.fromisoformat(row["time"]).replace(tzinfo=UTC) - earlier_by,
                     "speaker": row["speaker"],
                     "text": f"{row['text']} {copy}",
                     "reply_to": row.get("reply_to") and f"{copy + 1}{row['reply_to']}",

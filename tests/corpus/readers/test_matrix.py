@@ -1,9 +1,13 @@
 """Element's export of a Matrix room."""
 
 import json
+from pathlib import Path
 
 import pytest
 
+from mars_corpus.readers import logfile
+from mars_corpus.readers.folders import walk
+from mars_corpus.readers.matrix import MATRIX
 from tests.support.commands import previewed, refuses
 from tests.support.formats import read_chat
 from tests.support.logs import write
@@ -74,6 +78,14 @@ def test_captions_are_kept_and_replies_to_pictures_or_older_messages_are_address
         ("zed", "about last week"),
         (None, "one of you"),
     ]
+
+
+def test_a_reply_to_a_picture_is_addressed_when_another_worker_reads_the_picture(monkeypatch):
+    monkeypatch.setattr(logfile, "RUN_RECORDS", 2)
+    path = room(rule("public"), said("ann", "cat.png", msgtype="m.image"), said("cyd", "nice", relation=reply_to(1)))
+    (where,) = walk(Path(path))
+    (log,) = MATRIX.read(logfile.LogFile(where, share=logfile.Share(1, of=2)))
+    assert [(one.text, one.origin.reply_author) for one in log.messages] == [("nice", "matrix:@ann:example.org")]
 
 
 def test_only_a_threads_first_answer_is_addressed_to_its_opener():
