@@ -61,6 +61,7 @@ class Inflections:
         self._by_stem = {stem: name for name in reversed(words) if not name[-1].isdigit() for stem in _stems(name)}
         self._by_stem.update({name: name for name in words})
         self._beginnings = {stem[:2] for stem in self._by_stem}
+        self._beginnings |= {name[:-1][:2] for name in self._names if name.endswith("ia")}  # as in Kasia, Kasi
 
     def forms_among(self, words: Iterable[str], language: str) -> dict[str, Form]:
         """Of folded words."""

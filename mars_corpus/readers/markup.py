@@ -80,7 +80,7 @@ def find(element: Element, *names: str) -> Element | None:
 
 def _with_class(element: Element, names: set[str]) -> Iterator[Element]:
     """XPath would take twice as long."""
-    return (one for one in element.iterdescendants("*") if not names.isdisjoint(one.get("class", "").split()))
+    return (one for one in element.iterdescendants("*") if not names.isdisjoint(classes(one)))
 
 
 def label(element: Element) -> str:

@@ -4,6 +4,7 @@ import html
 import re
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -78,8 +79,8 @@ def read(file: LogFile) -> Iterator[Log]:
 def _events(file: LogFile, senders: OrderedDict[str, str]) -> Iterator[Event]:
     """It keeps the latest `senders`, also those of another share's events."""
     for event in exports.items(file, "messages"):
-        if isinstance(event, dict):
-            senders[str(event.get("event_id", ""))] = event.get("sender", "")
+        with suppress(*exports.MALFORMED):
+            senders[event.get("event_id", "")] = event.get("sender", "")
             if len(senders) > REMEMBERED_SENDERS:
                 senders.popitem(last=False)
         yield event

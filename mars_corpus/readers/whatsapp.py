@@ -18,7 +18,6 @@ CLOCK = r"\d\d?(?:[:.]|\sh\s)\d\d(?:[:.]\d\d)?"
 WORDS = r"[^\d\[\]<>:*|-]{0,30}?"  # such as `klo`, or a part of the day
 STAMP = rf"{DATE}[,،]?\s{WORDS}{CLOCK}(?:{WORDS}|\s[\w\s’]{{1,15}}-\w{{1,15}})|{WORDS}{CLOCK}{WORDS}\s{DATE}"
 LINE = re.compile(rf"(?:\[({STAMP})\]\s|({STAMP})\s[-–]\s)(?!<|\*|-!-)(?:([^:\"“”«]{{1,80}}):(?:\s(.*)|$))?")
-LETTER = re.compile(r"[^\W\d_]")
 MARKS = re.compile("[\ufeff\u200f\u061c\u202a\u202b\u202c\u2068\u2069]")
 CHAT_NAME = re.compile(r"^(?:WhatsApp[ -]Chat (?:with|mit|met|-)|.* WhatsApp (?:con|com|avec)) |\.zip$", re.IGNORECASE)
 
@@ -95,7 +94,7 @@ def _entries(file: LogFile) -> Iterator[_Entry]:
 def _has_words(stamp: str) -> bool:
     """Other than a part of the day."""
     try:
-        return bool(LETTER.search(stamp) and LETTER.search(split_time(stamp)[0]))
+        return any(map(str.isalpha, stamp)) and any(map(str.isalpha, split_time(stamp)[0]))
     except ValueError:
         return False  # `read` names the fault
 

@@ -37,7 +37,7 @@ def test_workers_that_share_one_file_give_the_same_bytes(writer, monkeypatch):
     monkeypatch.setattr(reading, "BATCH_BYTES", 1)
     monkeypatch.setattr(logfile, "RUN_RECORDS", 9)
     writer("logs", conversation(length=100))
-    options = BuildOptions(exclude_nicks=("ann",), include_private=True)
+    options = BuildOptions(exclude_nicks=("ann",), include_private=writer is formats.whatsapp)
     notes = [build("logs", f"out{count}", options, workers=count).notes for count in (1, 3)]
     assert (tree("out1"), notes[0]) == (tree("out3"), notes[1])
 
